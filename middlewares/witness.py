@@ -1,0 +1,104 @@
+"""Tells a broken page from a lost login or a site that went down, by asking for a page that worked before."""
+
+import asyncio
+import re
+import time
+
+from scrapy import Request
+from scrapy.crawler import Crawler
+from scrapy.exceptions import DownloadCancelledError
+from scrapy.http import Response
+
+from seoaudit import traps, urls
+from seoaudit.crawl.hosts import Host
+from seoaudit.crawl.requests import Postponed, failure, request_for
+from seoaudit.crawl.session import Component
+from seoaudit.model import Reason, Visit, Want
+
+_PASSWORD_FIELD = re.compile(rb"""<input\b[^>]*\btype\s*=\s*["']?password""", re.I)
+_DOWN = (429, 502, 503, 504)
+_SILENT = (Reason.TIMEOUT, Reason.CONNECTION, Reason.DNS_FAILURE, Reason.UNKNOWN_HOST, Reason.ROBOTS_UNREACHABLE)
+
+
+class WitnessMiddleware(Component):
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
+        self._asking: dict[str, asyncio.Lock] = {}
+        self._vouched: dict[tuple[str, bool], float] = {}  # when the witnesses were last asked, and were well
+
+    async def process_response(self, request: Request, response: Response) -> Response:
+        if not self._is_watched(request):
+            return response
+        host = self.session.hosts.of(request.url)
+        if self._logged_out(request, response):
+            await self._question(host, login=True)
+        elif response.status in _DOWN:
+            await self._question(host, login=False)
+        elif response.status == 200 and request.meta["visit"].page and "walk" not in request.meta:
+            host.witnesses.append(request.url)
+        return response
+
+    async def process_exception(self, request: Request, exception: Exception) -> None:
+        if self._is_watched(request) and failure(request.url, exception, 0).reason in _SILENT:
+            await self._question(self.session.hosts.of(request.url), login=False)
+
+    def _is_watched(self, request: Request) -> bool:
+        visit = request.meta.get("visit")
+        return bool(visit and visit.id and visit.internal)
+
+    def _logged_out(self, request: Request, response: Response) -> bool:
+        if not request.meta.get("logged_in"):
+            return False
+        redirect = response.meta.get("redirect")
+        to_login = (
+            redirect
+            and redirect.url
+            and (traps.is_login(redirect.url) or not self.session.scope.internal(redirect.url))
+        )
+        return bool(to_login or response.status in (401, 403) or _PASSWORD_FIELD.search(response.body))
+
+    async def _question(self, host: Host, *, login: bool) -> None:
+        site, seen = self.session.site, time.monotonic()
+        home = (
+            [site.home]
+            if site.home and urls.origin(site.home) == host.origin and not (login and site.home_has_login)
+            else []
+        )
+        witnesses = list(dict.fromkeys([*home, *host.witnesses]))
+        async with self._asking.setdefault(host.origin, asyncio.Lock()):
+            if witnesses and not self.session.ending and self._vouched.get((host.origin, login), 0) < seen:
+                asked = time.monotonic()
+                if trouble := await (self._lost_login(host, witnesses) if login else self._outage(host, witnesses)):
+                    self.session.stop("paused", trouble)
+                self._vouched[host.origin, login] = asked
+        if self.session.ending:
+            raise Postponed
+        if not login:
+            host.spacing = 0  # the fault is the page's own, so the host need not be spared
+
+    async def _lost_login(self, host: Host, witnesses: list[str]) -> str | None:
+        for url in witnesses:
+            response = await self._look(host, url)
+            if response and response.request and self._logged_out(response.request, response):
+                return f"the login was lost: {url} now asks for one. Resume with fresh credentials"
+        return None
+
+    async def _outage(self, host: Host, witnesses: list[str]) -> str | None:
+        response = None
+        for url in witnesses[:2]:
+            if (response := await self._look(host, url)) and response.status not in _DOWN:
+                return None
+        how = f"answers {response.status} even for pages that worked" if response else "has stopped answering"
+        return f"{host.origin} {how}. Resume when it is back{', with a delay' if response else ''}"
+
+    async def _look(self, host: Host, url: str) -> Response | None:
+        wait = max(0, host.ready_at - time.time())
+        host.last_sent = time.time() + wait
+        try:
+            return await self.crawler.engine.download_async(
+                request_for(Visit(url, Want.BODY, True), meta={"delay": wait})
+            )
+        except DownloadCancelledError:
+            raise Postponed from None
+        except Exception:
+            return None

@@ -1,0 +1,1 @@
+"""Whole-site work, done from the store once the frontier is empty."""

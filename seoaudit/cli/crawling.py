@@ -1,0 +1,62 @@
+"""`crawl` and `resume`, which are `scrapy crawl site` by another spelling."""
+
+import json
+from argparse import SUPPRESS, ArgumentParser, Namespace
+from collections.abc import Iterable
+from typing import get_origin
+
+from seoaudit.cli.project import scrapy_settings
+from seoaudit.errors import UsageError
+from seoaudit.options import ADJUSTABLE, Options
+
+
+def crawl_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("url", nargs="?", metavar="URL", help="The same as --start")
+    add_options(parser, Options.model_fields)
+
+
+def crawl(arguments: Namespace) -> int:
+    if arguments.url and "start" in arguments:
+        raise UsageError("give the start either as URL or as --start")
+    return run_spider(arguments, **{"start": arguments.url} if arguments.url else {})
+
+
+def resume_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("run", type=int, metavar="RUN")
+    add_options(parser, ADJUSTABLE)
+
+
+def resume(arguments: Namespace) -> int:
+    return run_spider(arguments, run=str(arguments.run))
+
+
+def add_options(parser: ArgumentParser, names: Iterable[str]) -> None:
+    for name in names:
+        field = Options.model_fields[name]
+        shown = Options.shown_default(name)
+        text = f"{field.description}{f' (default: {shown})' if shown and len(shown) < 40 else ''}".replace("%", "%%")
+        flag = f"--{name.replace('_', '-')}"
+        if field.annotation is bool:
+            parser.add_argument(flag, nargs="?", const="on", metavar="on|off", default=SUPPRESS, help=text)
+        else:
+            action = "append" if get_origin(field.annotation) is list else "store"
+            parser.add_argument(flag, action=action, metavar="VALUE", default=SUPPRESS, help=text)
+    parser.add_argument("-s", "--set", action="append", default=[], metavar="NAME=VALUE", help="A Scrapy setting")
+    parser.add_argument("-o", dest="feeds", action="append", default=[], metavar="FILE", help="A Scrapy feed of pages")
+
+
+def run_spider(arguments: Namespace, **given: str) -> int:
+    from scrapy.cmdline import execute
+
+    for name in Options.model_fields.keys() & vars(arguments).keys():
+        value = getattr(arguments, name)
+        given[name] = value if isinstance(value, str) else value[0] if len(value) == 1 else json.dumps(value)
+    argv = ["scrapy", "crawl", "site", *(f"-a{name}={value}" for name, value in given.items())]
+    argv += [f"--set={setting}" for setting in arguments.set] + [f"--output={feed}" for feed in arguments.feeds]
+    if arguments.database:
+        argv.append(f"--set=SEOAUDIT_DATABASE_URL={arguments.database}")
+    try:
+        execute(argv, scrapy_settings())
+    except SystemExit as ended:
+        return int(ended.code or 0)
+    return 0

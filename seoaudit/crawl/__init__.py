@@ -1,0 +1,1 @@
+"""Scrapy glue that is no spider, pipeline or middleware."""

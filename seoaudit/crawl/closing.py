@@ -1,0 +1,92 @@
+"""How a process leaves its run: the last commit, the state, and the summary."""
+
+import logging
+import shlex
+import sys
+import time
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from seoaudit.analysis.summary import outline, summarise
+from seoaudit.crawl.ledger import Ledger
+from seoaudit.crawl.opening import missing_credentials
+from seoaudit.crawl.session import Session
+from seoaudit.errors import AuditError
+from seoaudit.export.files import write_summary
+from seoaudit.export.terminal import console, print_summary
+
+logger = logging.getLogger("seoaudit")
+
+
+async def close_run(ledger: Ledger, scrapy_reason: str) -> None:
+    session = ledger.session
+    run, database = session.run, session.run.database
+    state, reason = session.ending or (
+        "paused",
+        None if scrapy_reason == "shutdown" else f"Scrapy stopped: {scrapy_reason}",
+    )
+    if ledger.failed:
+        database.patience = 0  # it has been waited for already
+    summary = None
+    try:
+        if not ledger.summary and not ledger.failed:
+            await ledger.exchange(lease=False)
+        summary = ledger.summary or await ledger.call(summarise, run, session.runner, state, reason)
+        summary["seconds"] = round(run.row.seconds + time.monotonic() - session.began, 1)
+        write_summary(summary, Path(str(session.options.out)))
+    except AuditError as error:
+        summary = summary or outline(run, state, reason) | {"pages": session.pages}
+        summary |= {
+            "state": "failed",
+            "complete": False,
+            "score": None,
+            "reason": reason if ledger.failed else str(error),
+        }
+        _try(partial(write_summary, summary, Path(str(session.options.out))))
+    ending = {
+        "state": summary["state"],
+        "reason": summary["reason"],
+        "seconds": summary.get("seconds", run.row.seconds),
+    }
+    # Should this fail too, the run shows as interrupted, and resumes just as well.
+    await ledger.call(_try, partial(session.worker.write, partial(session.worker.end, summary=summary, **ending)))
+    database.close()
+    session.phase, session.summary = None, summary
+    for tidy in session.before_summary:
+        tidy()
+    _announce(session, summary)
+    if session.jobdir:
+        session.jobdir.lock.release()
+
+
+def _try(work: Any) -> None:
+    try:
+        work()
+    except AuditError as error:
+        logger.warning("%s", error)
+
+
+def _announce(session: Session, summary: dict[str, Any]) -> None:
+    settings, stats = session.crawler.settings, session.crawler.stats
+    failed = summary["state"] == "failed"
+    stats.set_value("seoaudit/exit_code", int(failed))
+    stats.set_value("seoaudit/run", summary["run"])
+    stats.set_value("seoaudit/state", summary["state"])
+    if failed:
+        stats.set_value("finish_reason_error", True)
+    reason = f": {summary['reason']}" if summary["reason"] else ""
+    if failed or settings["LOG_FILE"] or not sys.stderr.isatty():
+        logger.log(logging.ERROR if failed else logging.INFO, "Run %d %s%s", summary["run"], summary["state"], reason)
+    feeds_to_stdout = any(str(uri).startswith("stdout:") for uri in settings.getdict("FEEDS"))
+    print_summary(console(sys.stderr if feeds_to_stdout else sys.stdout), summary, _resume_command(session))
+
+
+def _resume_command(session: Session) -> str:
+    database = session.run.database
+    words = ["seoaudit", "resume", str(session.run.id)]
+    if database.is_sqlite and Path(database.name) != Path("audits/seoaudit.db").absolute():
+        words += ["--database", f"sqlite:///{database.name}"]
+    for name in missing_credentials(session.options):
+        words += [f"--{name.replace('_', '-')}", name.upper()]
+    return shlex.join(words)

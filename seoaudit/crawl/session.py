@@ -1,0 +1,135 @@
+"""One process's work on one run: the state that the spider, the middlewares and the pipelines share."""
+
+import asyncio
+import logging
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, Self
+
+from scrapy.crawler import Crawler
+
+from seoaudit.config import read_text
+from seoaudit.crawl import opening
+from seoaudit.crawl.hosts import Hosts
+from seoaudit.crawl.jobdir import JobDir
+from seoaudit.credentials import Credentials, storable
+from seoaudit.errors import UsageError
+from seoaudit.item import PageItem
+from seoaudit.model import Result
+from seoaudit.rules.registry import load_rules
+from seoaudit.rules.runner import Runner
+from seoaudit.scope import Scope
+from seoaudit.store.database import PATIENCE, Database
+from seoaudit.store.runs import Run
+from seoaudit.store.worker import Delivery, Worker
+
+logger = logging.getLogger("seoaudit")
+# Sent with `run` and `summary` once the verdicts are stored, before the spider closes. Never sent on a pause.
+run_finished = object()
+
+
+class Session:
+    def __init__(self, crawler: Crawler, given: dict[str, Any]) -> None:
+        self.crawler = crawler
+        self.began = time.monotonic()
+        settings = crawler.settings
+        job_id, run_id = given.pop("_job", None), given.pop("run", None)
+        defaults = opening.twin_defaults(settings)
+        rules = load_rules(opening.setting(settings, "SEOAUDIT_RULE_MODULES"))
+        self.jobdir = JobDir(settings["JOBDIR"]) if settings["JOBDIR"] else None
+
+        def database() -> Database:
+            address = opening.setting(settings, "SEOAUDIT_DATABASE_URL")
+            patience = float(opening.setting(settings, "SEOAUDIT_DATABASE_PATIENCE") or PATIENCE)
+            return Database(address, create=run_id is None, patience=patience)
+
+        if run_id is not None and not str(run_id).isdigit():
+            raise UsageError(f"run must be a run's number, not '{run_id}'")
+        run = Run(database(), int(run_id)) if run_id else None
+        run = run or (self.jobdir.run(database()) if self.jobdir and self.jobdir.file.exists() else None)
+        self.resumed = run is not None
+        if run:
+            options, config = opening.resumed_options(run, given, defaults), run.config
+        else:
+            options, config = opening.new_options(given, defaults)
+        self.credentials = Credentials.load(options)
+        self.robots_file = read_text(Path(options.robots_file)).encode() if options.robots_file else None
+        self.runner = Runner(rules, config)
+        self.runner.check_config()
+        self.run = run or opening.create_run(database(), options, config, self.credentials)
+        self.options = options.model_copy(update={"out": self.run.options.out})
+        self.site = self.run.site
+        if self.site.private is None and self.resumed:
+            self.site.private = opening.starts_private(options)
+        self.scope = Scope(self.options, self.site)
+        self.worker = Worker(self.run.database, self.run.id, self.scope)
+        self._take_over(job_id)
+
+        self.hosts = Hosts(self.options)
+        self.delivery = Delivery()
+        self.items: dict[int, PageItem] = {}  # on their way from the spider to the storage pipeline
+        self.before_summary: list[Callable[[], None]] = []
+        self.summary: dict[str, Any] | None = None
+        self.stirred = asyncio.Event()
+        self.ending: tuple[str, str | None] | None = None  # the state and its reason
+        self.phase: str | None = None
+        self.pages = self.run.row.pages
+        self._closing: asyncio.Future[None] | None = None
+
+    @classmethod
+    def of(cls, crawler: Crawler) -> Self:
+        return crawler.spider.session  # type: ignore[union-attr, no-any-return]
+
+    def _take_over(self, job_id: str | None) -> None:
+        run = self.run
+        if self.jobdir:
+            self.jobdir.name(run)
+        self.worker.write(
+            lambda connection: self.worker.begin(connection, job_id=job_id or run.row.job_id, site=self.site)
+        )
+        if any(getattr(self.options, name) != getattr(run.options, name) for name in opening.REACH):
+            self.worker.reopen()
+        if self.resumed:
+            run.update(options=storable(self.options))
+        run.refresh()
+        logger.info("%s run %d of %s", "Resuming" if self.resumed else "Starting", run.id, run.row.project)
+
+    def apply_settings(self) -> None:
+        settings, options = self.crawler.settings, self.options
+        chosen = {name: getattr(options, option) or 0 for option, name in opening.TWINS.items()}
+        settings.setdict(chosen | {"USER_AGENT": options.agent[0]}, "cmdline")
+        settings.set("CONCURRENT_REQUESTS", max(64, 4 * options.concurrency), "addon")
+        self.hosts.outside_limit = max(1, settings.getint("CONCURRENT_REQUESTS") // 2)
+
+    def submit(self, result: Result) -> None:
+        """Hand a result to the next commit."""
+        self.delivery.results.append(result)
+        self.hosts.done(result.visit)
+        self.stirred.set()
+
+    def save_site(self) -> None:
+        self.delivery.site = self.site
+
+    def save_host(self, origin: str, **facts: Any) -> None:
+        self.delivery.hosts.append({"id": self.hosts[origin].id, "origin": origin} | facts)
+
+    def stop(self, state: str, reason: str | None) -> None:
+        """End the crawl before its time, as "paused" or "failed". What is not committed stays queued."""
+        if self.ending is None:
+            self.ending = state, reason
+            closing = self.crawler.engine.close_spider_async(reason=state, mode="fast", error=state == "failed")
+            self._closing = asyncio.ensure_future(closing)
+
+
+class Component:
+    """The base of the middlewares, pipelines and extensions."""
+
+    def __init__(self, crawler: Crawler) -> None:
+        self.crawler = crawler
+        self.session = Session.of(crawler)
+        self.options = self.session.options
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        return cls(crawler)

@@ -1,0 +1,1 @@
+"""Files and terminal output, all from the store."""

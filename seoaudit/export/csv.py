@@ -1,0 +1,24 @@
+"""CSV that spreadsheets open rightly, and never run."""
+
+import csv
+import json
+from collections.abc import Iterable
+from pathlib import Path
+
+_FORMULA = ("=", "+", "-", "@", "\t", "\r")
+
+
+def cell(value: object) -> object:
+    if isinstance(value, str):
+        return f"'{value}" if value.lstrip(" \n").startswith(_FORMULA) else value
+    if isinstance(value, bool):
+        return "true" if value else "false"
+    return json.dumps(value, ensure_ascii=False) if isinstance(value, list | dict) else value
+
+
+def write_csv(file: Path, columns: list[str], rows: Iterable[Iterable[object]]) -> None:
+    with file.open("w", encoding="utf-8", newline="") as stream:
+        stream.write("\ufeff")
+        writer = csv.writer(stream)
+        writer.writerow(map(cell, columns))
+        writer.writerows(map(cell, row) for row in rows)

@@ -1,0 +1,1 @@
+"""Bytes to facts. Nothing here knows of Scrapy or the network."""

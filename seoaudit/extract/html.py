@@ -1,0 +1,49 @@
+"""An HTML document's facts."""
+
+from selectolax.lexbor import LexborNode
+
+from seoaudit.extract.anchors import place_anchors, read_anchors
+from seoaudit.extract.head import read_head
+from seoaudit.extract.resources import read_resources
+from seoaudit.extract.scripted import needs_browser
+from seoaudit.extract.tree import Tree
+from seoaudit.model import Form, Heading, Kind, Link
+from seoaudit.text import count_words, squeeze
+
+_HEADINGS = "h1,h2,h3,h4,h5,h6"
+
+
+def read_html(tree: Tree) -> bool:
+    """Fill the tree's document. Returns whether all its links fitted under the limit."""
+    document = tree.document
+    document.counts = tree.counts()
+    document.ids = [node.id or "" for node in tree.root.css("[id]")]
+    read_head(tree)
+    read_resources(tree)
+    for node in tree.all("frame"):  # a frameset has no other way to its pages
+        url, internal, marks = tree.locate(href := node.attrs.sget("src"))
+        document.links.append(Link(Kind.ANCHOR, href, url, internal, node.attrs.sget("name"), "frame", marks))
+    document.forms = [
+        Form(tree.locate(node.attrs.sget("action"))[0], node.css_first("input[type=password i]") is not None)
+        for node in tree.all("form")
+    ]
+    tree.keep_visible()
+    whole = read_anchors(tree)
+    place_anchors(tree)
+    document.headings = read_headings(tree.body)
+    document.text = squeeze(tree.body.text())
+    document.word_count = count_words(document.text)
+    document.needs_browser = needs_browser(tree)
+    return whole
+
+
+def read_headings(root: LexborNode) -> list[Heading]:
+    return [_heading(node) for node in root.css(_HEADINGS)]
+
+
+def _heading(node: LexborNode) -> Heading:
+    level = int((node.tag or "")[1])
+    if text := squeeze(node.text()):
+        return Heading(level, text)
+    alt = squeeze(" ".join(x.attrs.sget("alt") or x.attrs.sget("aria-label") for x in node.css("img,[aria-label]")))
+    return Heading(level, alt, from_alt=bool(alt))

@@ -1,0 +1,1 @@
+"""The database: one schema and one code path for SQLite and MySQL."""

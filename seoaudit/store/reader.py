@@ -1,0 +1,56 @@
+"""Reading a stored run, a little at a time."""
+
+from collections.abc import Iterator
+from itertools import groupby
+from typing import Any
+
+import msgspec
+from sqlalchemy import ColumnElement, select
+
+from seoaudit.model import Page
+from seoaudit.store.blobs import unpack
+from seoaudit.store.bulk import chunks
+from seoaudit.store.runs import Run
+from seoaudit.store.schema import facts, fields, urls
+from seoaudit.store.views import View, same_run
+
+_URLS_AT_ONCE = 100
+
+
+def custom_names(run: Run) -> list[str]:
+    return sorted(name for (name,) in run.database.read(select(fields.c.name).distinct().filter_by(run_id=run.id)))
+
+
+def columns(run: Run, view: View) -> list[str]:
+    return view.columns + (custom_names(run) if view.name == "pages" else [])
+
+
+def rows(run: Run, view: View) -> Iterator[tuple[Any, ...]]:
+    """A view's rows, sorted by URL, so that two crawls of one site give the same file."""
+    subject = view.subject.c
+    custom = columns(run, view)[len(view.columns) :]
+    in_order = select(urls.c.id).filter_by(run_id=run.id).order_by(urls.c.url, urls.c.role, urls.c.hash)
+    query = view.query.add_columns(subject.id).where(subject.run_id == run.id).order_by(subject.id, *view.order)
+    for chunk in chunks((url_id for (url_id,) in run.database.stream(in_order)), _URLS_AT_ONCE):
+        found = run.database.read(query.where(subject.id.in_(chunk)))
+        by_url = {url_id: list(group) for url_id, group in groupby(found, lambda row: row[-1])}
+        values = _custom_values(run, chunk) if custom else {}
+        for url_id in chunk:
+            extra = tuple(values.get((url_id, name)) for name in custom)
+            for row in by_url.get(url_id, ()):
+                yield (*row[:-1], *extra)
+
+
+def _custom_values(run: Run, ids: list[int]) -> dict[tuple[int, str], Any]:
+    found = run.database.read(select(fields).where(fields.c.run_id == run.id, fields.c.url_id.in_(ids)))
+    return {(row.url_id, row.name): msgspec.json.decode(row.value) for row in found}
+
+
+def stored_pages(run: Run, *conditions: ColumnElement[bool]) -> Iterator[tuple[int, Page]]:
+    """The facts of the URLs that meet the conditions, which are on the `urls` table."""
+    query = select(urls.c.id, facts.c.page).join_from(urls, facts, same_run(facts, urls.c.id, "url_id"))
+    query = query.where(urls.c.run_id == run.id, *conditions).order_by(urls.c.id).limit(_URLS_AT_ONCE)
+    last = 0
+    while found := run.database.read(query.where(urls.c.id > last)):
+        for last, blob in found:
+            yield last, unpack(blob, Page)

@@ -1,0 +1,109 @@
+"""Runs, and the processes that work on them."""
+
+import os
+import socket
+import time
+from contextlib import suppress
+from functools import cached_property
+from typing import Any
+from uuid import uuid4
+
+import msgspec
+import psutil
+from sqlalchemy import Connection, delete, insert, select, update
+
+from seoaudit.config import Config
+from seoaudit.errors import UsageError
+from seoaudit.model import Site
+from seoaudit.options import Options
+from seoaudit.store.database import Database
+from seoaudit.store.schema import AnyRow, runs, workers
+
+ADMINISTRATOR = "admin"
+SILENCE = 90  # seconds after which a worker on another machine counts as dead
+
+
+class Run:
+    """One run's row, as it was last read."""
+
+    def __init__(self, database: Database, run_id: int) -> None:
+        self.database = database
+        self.id = run_id
+        self.refresh()
+
+    @classmethod
+    def create(cls, connection: Connection, project: str, options: dict[str, Any], config: Config, site: Site) -> int:
+        values = {"token": uuid4().hex, "project": project, "owner": ADMINISTRATOR, "created": time.time()}
+        values |= {"state": "queued", "options": options, "config": config.stored(), "site": site}
+        key = connection.execute(insert(runs).values(values)).inserted_primary_key
+        assert key is not None
+        return int(key[0])
+
+    @classmethod
+    def with_token(cls, database: Database, token: str) -> "Run | None":
+        run_id = database.scalar(select(runs.c.id).filter_by(token=token))
+        return cls(database, run_id) if run_id else None
+
+    def refresh(self) -> None:
+        rows = self.database.read(select(runs).where(runs.c.id == self.id))
+        if not rows:
+            raise UsageError(f"there is no run {self.id} in {self.database.name}")
+        self.row = rows[0]
+        for name in ("options", "config", "site"):
+            self.__dict__.pop(name, None)
+
+    def update(self, **values: Any) -> None:
+        self.database.write(lambda connection: connection.execute(update(runs).filter_by(id=self.id).values(values)))
+        self.refresh()
+
+    @cached_property
+    def options(self) -> Options:
+        return Options.parse(self.row.options)
+
+    @cached_property
+    def config(self) -> Config:
+        return Config.model_validate(self.row.config)
+
+    @cached_property
+    def site(self) -> Site:
+        return msgspec.convert(self.row.site, Site)
+
+    @property
+    def state(self) -> str:
+        return state_of(self.database, self.row)
+
+
+def state_of(database: Database, run: AnyRow) -> str:
+    """The stored state, unless it is "running" and no process is left."""
+    if run.state == "running" and not any(map(is_alive, database.read(select(workers).filter_by(run_id=run.id)))):
+        return "interrupted"
+    return str(run.state)
+
+
+def lock(connection: Connection, run_id: int) -> AnyRow:
+    """Every writer of a run's frontier takes this first, so each sees the others' work whole."""
+    columns = runs.c.state, runs.c.site, runs.c.urls, runs.c.pages
+    row = connection.execute(select(*columns).where(runs.c.id == run_id).with_for_update()).first()
+    if row is None:
+        raise UsageError(f"run {run_id} has been deleted")
+    return row
+
+
+def enlist(connection: Connection, run_id: int, worker: str) -> None:
+    connection.execute(delete(workers).filter_by(run_id=run_id, id=worker))
+    me = {"machine": socket.gethostname(), "pid": os.getpid(), "born": psutil.Process().create_time()}
+    connection.execute(insert(workers).values(run_id=run_id, id=worker, seen=time.time(), **me))
+
+
+def living_workers(connection: Connection, run_id: int) -> list[str]:
+    return sorted(row.id for row in connection.execute(select(workers).filter_by(run_id=run_id)) if is_alive(row))
+
+
+def is_alive(worker: AnyRow) -> bool:
+    if worker.machine != socket.gethostname():
+        return bool(time.time() - worker.seen < SILENCE)
+    with suppress(psutil.NoSuchProcess):
+        process = psutil.Process(worker.pid)
+        # Process ids are used again, and a start time moves a little when the clock is set.
+        return abs(process.create_time() - worker.born) < 2 and process.status() != psutil.STATUS_ZOMBIE
+    return False

@@ -1,0 +1,259 @@
+"""The tables. `run_id` leads each key, and URLs are numbered from 1 within a run."""
+
+from enum import IntEnum
+from typing import Any
+
+import msgspec
+from sqlalchemy import (
+    BigInteger,
+    Boolean,
+    Column,
+    Dialect,
+    Double,
+    Index,
+    Integer,
+    LargeBinary,
+    MetaData,
+    Row,
+    Select,
+    SmallInteger,
+    String,
+    Table,
+    Text,
+    TypeDecorator,
+)
+from sqlalchemy.dialects import mysql
+
+AnyRow = Row[*tuple[Any, ...]]
+Query = Select[*tuple[Any, ...]]
+REVISION = "0001"
+TEXT = Text().with_variant(mysql.LONGTEXT(), "mysql")
+BLOB = LargeBinary().with_variant(mysql.LONGBLOB(), "mysql")
+metadata = MetaData()
+
+
+class Json(TypeDecorator[Any]):
+    """JSON as text, since MySQL's own type reorders keys."""
+
+    impl = TEXT
+    cache_ok = True
+
+    def process_bind_param(self, value: Any, dialect: Dialect) -> str | None:
+        return None if value is None else msgspec.json.encode(value).decode()
+
+    def process_result_value(self, value: str | None, dialect: Dialect) -> Any:
+        return None if value is None else msgspec.json.decode(value)
+
+
+class State(IntEnum):
+    QUEUED = 0
+    LEASED = 1
+    DONE = 2
+    PARKED = 3  # beyond the depth limit, until a shorter path turns up
+
+
+class Lane(IntEnum):
+    """The frontier's queues. Each has its own share of requests, so that none can hold up another."""
+
+    FIRST = 0
+    PAGES = 1
+    SITEMAPS = 2
+    CHECKS = 3
+    OUTSIDE = 4
+
+
+def _table(name: str, *parts: Any, **options: Any) -> Table:
+    return Table(name, metadata, *parts, mysql_charset="utf8mb4", mysql_collate="utf8mb4_bin", **options)
+
+
+def _key(name: str, kind: Any = Integer) -> Column[Any]:
+    return Column(name, kind, primary_key=True, autoincrement=False)
+
+
+runs = _table(
+    "runs",
+    Column("id", Integer, primary_key=True),
+    Column("token", String(32), nullable=False),  # tells this run from one of the same number in another database
+    Column("project", String(190), nullable=False),
+    Column("owner", String(190), nullable=False),
+    Column("job_id", String(190), index=True),
+    Column("state", String(16), nullable=False),
+    Column("reason", TEXT),
+    Column("options", Json, nullable=False),
+    Column("config", Json, nullable=False),
+    Column("site", Json, nullable=False),
+    Column("summary", Json),
+    Column("created", Double, nullable=False),
+    Column("ended", Double),
+    Column("seconds", Double, nullable=False, default=0),
+    Column("urls", Integer, nullable=False, default=0),
+    Column("pages", Integer, nullable=False, default=0),
+    sqlite_autoincrement=True,
+)
+
+workers = _table(
+    "workers",
+    _key("run_id"),
+    _key("id", String(32)),
+    Column("machine", String(255), nullable=False),
+    Column("pid", Integer, nullable=False),
+    Column("born", Double, nullable=False),
+    Column("seen", Double, nullable=False),
+)
+
+hosts = _table(
+    "hosts",
+    _key("run_id"),
+    _key("id", BigInteger),  # the origin's hash
+    Column("origin", TEXT),
+    Column("not_before", Double),
+    Column("robots_status", SmallInteger),
+    Column("robots_problem", TEXT),
+    Column("robots_type", String(100)),
+    Column("robots", BLOB),
+    Column("tls_error", TEXT),
+    Column("certificate_expires", Double),
+    Index("hosts_by_pause", "run_id", "not_before"),
+)
+
+urls = _table(
+    "urls",
+    _key("run_id"),
+    _key("id"),
+    Column("hash", BigInteger),
+    Column("url", TEXT),
+    Column("host_id", BigInteger),
+    Column("role", SmallInteger),
+    # The frontier
+    Column("state", SmallInteger),
+    Column("lane", SmallInteger),
+    Column("priority", Integer),
+    Column("worker", String(32)),
+    Column("want", SmallInteger),
+    Column("got", SmallInteger),
+    Column("internal", Boolean),
+    Column("page", Boolean),
+    Column("listed", Boolean),
+    Column("spared", Boolean),
+    Column("first", Boolean),
+    Column("hops", SmallInteger),
+    Column("via", TEXT),
+    Column("depth", Integer),
+    # The answer
+    Column("outcome", String(8)),
+    Column("reason", String(24)),
+    Column("note", TEXT),
+    Column("status", SmallInteger),
+    Column("bounce_status", SmallInteger),
+    Column("content_type", String(100)),
+    Column("size", BigInteger),
+    Column("response_ms", Integer),
+    Column("sets_cookie", Boolean),
+    Column("redirect_id", Integer),
+    Column("redirect_how", String(8)),
+    Column("canonical_id", Integer),
+    Column("noindex", Boolean),
+    Column("disallowed", TEXT),
+    Column("indexable", Boolean),
+    Column("indexability", String(24)),
+    Column("x_robots_tag", TEXT),
+    # The finish
+    Column("final_id", Integer),
+    Column("chain", TEXT),
+    Column("chain_hops", SmallInteger),
+    Column("chain_loops", Boolean),
+    Column("parent_id", Integer),
+    Column("inlinks", Integer),
+    Column("followed_inlinks", Integer),
+    Column("outlinks", Integer),
+    Column("pagerank", Double),
+    Index("urls_by_hash", "run_id", "hash", unique=True),
+    Index("urls_by_queue", "run_id", "state", "lane", "priority", "id"),
+)
+
+pages = _table(
+    "pages",
+    _key("run_id"),
+    _key("url_id"),
+    Column("observed", Boolean),
+    Column("rendered", Boolean),
+    Column("needs_browser", Boolean),  # and got none
+    Column("title", TEXT),
+    Column("description", TEXT),
+    Column("keywords", TEXT),
+    Column("h1", TEXT),
+    Column("h2", TEXT),
+    Column("meta_robots", TEXT),
+    Column("word_count", Integer),
+    Column("main_word_count", Integer),
+    Column("title_hash", BigInteger),
+    Column("description_hash", BigInteger),
+    Column("h1_hash", BigInteger),
+    Column("text_hash", BigInteger),
+    Column("content_hash", BigInteger),
+    Column("edges", BLOB),  # the pages that it links to, as int32; negative where no link is followed
+    Index("pages_by_text", "run_id", "text_hash"),
+)
+
+facts = _table(
+    "facts",
+    _key("run_id"),
+    _key("url_id"),
+    Column("page", BLOB),
+    Column("sitemap", BLOB),
+    Column("body", BLOB),
+)
+
+links = _table(
+    "links",
+    _key("run_id"),
+    _key("kind", SmallInteger),
+    _key("source_id"),
+    _key("number"),
+    Column("target_id", Integer),
+    Column("owner_id", Integer),
+    Column("position", SmallInteger),
+    Column("marks", SmallInteger),
+    Column("href", TEXT),
+    Column("text", TEXT),
+    Column("rel", TEXT),
+    Index("links_by_target", "run_id", "kind", "target_id", "source_id"),
+    sqlite_with_rowid=False,
+)
+
+findings = _table(
+    "findings",
+    _key("run_id"),
+    _key("url_id"),
+    _key("rule", String(80)),
+    _key("target_hash", BigInteger),
+    Column("severity", String(8)),
+    Column("category", String(40)),
+    Column("origin", String(8)),
+    Column("target", TEXT),
+    Column("detail", TEXT),
+    Index("findings_by_rule", "run_id", "rule", "severity"),
+    sqlite_with_rowid=False,
+)
+
+fields = _table("fields", _key("run_id"), _key("url_id"), _key("name", String(190)), Column("value", TEXT))
+
+variants = _table(
+    "variants",
+    _key("run_id"),
+    _key("family", BigInteger),
+    _key("variant", BigInteger),
+    Column("duplicates", Integer),
+    Column("originals", Integer),
+)
+
+# Rules and pipelines that raised, so that what they would have found is not taken for absent.
+errors = _table(
+    "errors",
+    _key("run_id"),
+    _key("name", String(190)),
+    Column("count", Integer),
+    Column("message", TEXT),
+)
+
+RUN_TABLES = [table for table in metadata.tables.values() if "run_id" in table.c]

@@ -1,0 +1,143 @@
+"""The tables that users see. Exports, the Python API and the SQL views all read these columns."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from sqlalchemy import Boolean, ColumnElement, Connection, FromClause, and_, case, func, select, type_coerce
+
+from seoaudit.model import Kind, Mark, Position
+from seoaudit.store.schema import Query, findings, links, pages, urls
+
+_source = urls.alias("source")
+_target = urls.alias("target")
+
+
+@dataclass(frozen=True)
+class View:
+    """`query` has every run's rows. `subject` is the URL that a row belongs to, and `order` sorts that URL's rows."""
+
+    name: str
+    query: Query
+    subject: FromClause
+    order: tuple[ColumnElement[Any], ...] = ()
+
+    @property
+    def columns(self) -> list[str]:
+        return list(self.query.selected_columns.keys())
+
+
+def same_run(table: FromClause, column: ColumnElement[Any], key: str = "id") -> ColumnElement[bool]:
+    """Joins `table` by its key to an id column of another table."""
+    return and_(table.c.run_id == column.table.c.run_id, table.c[key] == column)
+
+
+def _named(numbers: type[Kind] | type[Position], column: ColumnElement[Any]) -> ColumnElement[str]:
+    return case({int(member): member.name.lower() for member in numbers}, value=column)
+
+
+def _answer(url: FromClause, final: FromClause) -> dict[str, ColumnElement[Any]]:
+    """A chain that loops has no end."""
+    redirects = url.c.redirect_id.is_not(None)
+    return {
+        "status": func.coalesce(url.c.bounce_status, url.c.status),
+        "final_url": case((redirects, final.c.url), (url.c.status.is_not(None), url.c.url)),
+        "final_status": case((redirects, final.c.status), else_=url.c.status),
+    }
+
+
+def _select(**columns: ColumnElement[Any]) -> Query:
+    return select(*(column.label(name) for name, column in columns.items()))
+
+
+def _pages() -> View:
+    canonical, final = urls.alias("canonical"), urls.alias("final")
+    url, answer = _source.c, _answer(_source, final)
+    query = (
+        _select(
+            url=url.url,
+            outcome=url.outcome,
+            reason=url.reason,
+            status=answer["status"],
+            content_type=url.content_type,
+            depth=url.depth,
+            indexable=url.indexable,
+            indexability_reason=url.indexability,
+            **{name: pages.c[name] for name in ("title", "description", "keywords", "h1", "h2")},
+            canonical=canonical.c.url,
+            meta_robots=pages.c.meta_robots,
+            x_robots_tag=url.x_robots_tag,
+            word_count=pages.c.main_word_count,
+            bytes=url.size,
+            response_ms=url.response_ms,
+            inlinks=url.inlinks,
+            outlinks=url.outlinks,
+            redirect_to=case(
+                (url.bounce_status.is_not(None), func.coalesce(_target.c.url, url.url)), else_=_target.c.url
+            ),
+            final_url=answer["final_url"],
+            final_status=answer["final_status"],
+            rendered=pages.c.rendered,
+            redirect_chain=url.chain,
+            reason_detail=url.note,
+        )
+        .select_from(_source)
+        .outerjoin(pages, same_run(pages, url.id, "url_id"))
+        .outerjoin(canonical, same_run(canonical, url.canonical_id))
+        .outerjoin(_target, same_run(_target, url.redirect_id))
+        .outerjoin(final, same_run(final, url.final_id))
+        .where(url.page)
+    )
+    return View("pages", query, _source)
+
+
+def _issues() -> View:
+    finding = findings.c
+    query = _select(
+        rule=finding.rule,
+        severity=finding.severity,
+        category=finding.category,
+        url=_source.c.url,
+        target=finding.target,
+        detail=finding.detail,
+    ).join_from(_source, findings, same_run(findings, _source.c.id, "url_id"))
+    return View("issues", query, _source, (finding.rule, finding.target_hash))
+
+
+def _links() -> View:
+    final = urls.alias("final")
+    link, answer = links.c, _answer(_target, final)
+    query = (
+        _select(
+            source=_source.c.url,
+            target=func.coalesce(_target.c.url, link.href),
+            anchor=link.text,
+            rel=link.rel,
+            internal=type_coerce(func.coalesce(_target.c.internal, False), Boolean),
+            in_content=link.marks.bitwise_and(Mark.IN_CONTENT) != 0,
+            position=_named(Position, link.position),
+            status=answer["status"],
+            redirect_chain=_target.c.chain,
+            final_url=answer["final_url"],
+            final_status=answer["final_status"],
+            href=link.href,
+            outcome=_target.c.outcome,
+            reason=_target.c.reason,
+        )
+        .join_from(_source, links, same_run(links, _source.c.id, "source_id") & (link.kind == int(Kind.ANCHOR)))
+        .outerjoin(_target, same_run(_target, link.target_id))
+        .outerjoin(final, same_run(final, _target.c.final_id))
+    )
+    return View("links", query, _source, (link.number,))
+
+
+_BUILDERS: tuple[Callable[[], View], ...] = (_pages, _issues, _links)
+VIEWS = {view.name: view for view in (build() for build in _BUILDERS)}
+
+
+def create_views(connection: Connection) -> None:
+    for view in VIEWS.values():
+        query = view.query.with_only_columns(view.subject.c.run_id.label("run"), *view.query.selected_columns)
+        sql = query.compile(connection, compile_kwargs={"literal_binds": True})
+        connection.exec_driver_sql(f"DROP VIEW IF EXISTS audit_{view.name}")
+        connection.exec_driver_sql(f"CREATE VIEW audit_{view.name} AS {sql}")

@@ -1,0 +1,183 @@
+"""One process's dealings with the store: it hands in results and leases more, in a single transaction."""
+
+import time
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
+from uuid import uuid4
+
+import msgspec
+from sqlalchemy import ColumnElement, Connection, delete, func, select, update
+
+from seoaudit.errors import UsageError
+from seoaudit.model import Outcome, Reason, Result, Site, Visit
+from seoaudit.scope import Scope
+from seoaudit.store import runs as run_rows
+from seoaudit.store.bulk import chunks, upsert
+from seoaudit.store.database import Database
+from seoaudit.store.frontier import VISIT_COLUMNS, Frontier
+from seoaudit.store.schema import Lane, State, hosts, runs, urls, workers
+from seoaudit.store.variants import count_duplicates, exhausted
+from seoaudit.store.writer import erase_results, write_errors, write_results
+
+T = TypeVar("T")
+_REQUESTED = (Outcome.FETCHED, Outcome.FAILED)
+
+
+@dataclass
+class Delivery:
+    results: list[Result] = field(default_factory=list)
+    hosts: list[dict[str, Any]] = field(default_factory=list)
+    errors: list[tuple[str, str]] = field(default_factory=list)
+    site: Site | None = None
+    held: set[int] = field(default_factory=set)  # leases that are still being worked on
+    wanted: dict[Lane, int] = field(default_factory=dict)
+    busy_hosts: list[int] = field(default_factory=list)
+
+
+@dataclass
+class Receipt:
+    leases: dict[Lane, list[Visit]]
+    pages: int
+    pauses: dict[str, float]  # by origin, the time before which no request may go there
+    drained: bool  # nothing is leased to anyone, and nothing more can be
+
+
+class Worker:
+    def __init__(self, database: Database, run_id: int, scope: Scope) -> None:
+        self.database = database
+        self.run_id = run_id
+        self.options = scope.options
+        self.id = uuid4().hex
+        self.frontier = Frontier(run_id, scope)
+        heads = (select(urls.c.id).where(self.frontier.within(State.QUEUED, lane)).limit(1) for lane in Lane)
+        self._heads = select(*(head.scalar_subquery() for head in heads))
+
+    def write(self, work: Callable[[Connection], T]) -> T:
+        attempts = 0
+
+        def attempt(connection: Connection) -> T:
+            nonlocal attempts
+            if attempts:
+                self.frontier.forget()
+            attempts += 1
+            return work(connection)
+
+        try:
+            return self.database.write(attempt)
+        except BaseException:
+            self.frontier.forget()
+            raise
+
+    def begin(self, connection: Connection, **values: Any) -> None:
+        """Take the run over, with whatever dead workers had leased."""
+        run_rows.lock(connection, self.run_id)
+        if set(run_rows.living_workers(connection, self.run_id)) - {self.id}:
+            raise UsageError(f"run {self.run_id} is running in another process")
+        connection.execute(delete(workers).filter_by(run_id=self.run_id))
+        run_rows.enlist(connection, self.run_id, self.id)
+        self._release(connection)
+        self._update(connection, state="running", reason=None, ended=None, **values)
+
+    def end(self, connection: Connection, **values: Any) -> None:
+        run_rows.lock(connection, self.run_id)
+        self._release(connection, urls.c.worker == self.id)
+        connection.execute(delete(workers).filter_by(run_id=self.run_id, id=self.id))
+        self._update(connection, ended=time.time(), **values)
+
+    def reopen(self) -> None:
+        """Judge what was skipped again, by the options of a resume."""
+        unrequested = select(*VISIT_COLUMNS).where(urls.c.run_id == self.run_id, urls.c.got.is_(None), urls.c.want > 0)
+        for rows in chunks(self.database.stream(unrequested), 5000):
+            self.write(lambda connection: self.frontier.reconsider(connection, rows))  # noqa: B023
+
+    def exchange(self, connection: Connection, delivery: Delivery) -> Receipt:
+        run = run_rows.lock(connection, self.run_id)
+        leased = connection.execute(
+            select(urls.c.id, urls.c.worker, urls.c.want, urls.c.page, urls.c.got, urls.c.lane, urls.c.outcome).where(
+                self.frontier.within(State.LEASED)
+            )
+        ).all()
+        # A commit whose answer was lost is tried again, so results count only while their lease stands.
+        mine = {row.id: row for row in leased if row.worker == self.id}
+        results = [r for r in delivery.results if r.visit.id in mine and mine[r.visit.id].want <= r.visit.want]
+        pages = run.pages + self._commit(connection, results, mine)
+        loose = mine.keys() - delivery.held - {result.visit.id for result in results}
+        self.frontier.set(connection, loose, state=State.QUEUED, worker=None)
+        for row in delivery.hosts:
+            upsert(connection, hosts, [{"run_id": self.run_id} | row])
+        write_errors(connection, self.run_id, delivery.errors)
+        self._update(connection, pages=pages, **{"site": msgspec.to_builtins(delivery.site)} if delivery.site else {})
+        self.beat(connection)
+
+        out = [row for row in leased if row.worker != self.id or row.id in delivery.held]
+        spent = pages + sum(bool(row.page and not row.got) for row in out)
+        budget = self.options.max_pages - spent if self.options.max_pages else 2**31
+        leases = self._lease(connection, delivery, {row.lane for row in out}, budget) if delivery.wanted else {}
+        paused = select(hosts.c.origin, hosts.c.not_before).filter_by(run_id=self.run_id)
+        paused = paused.where(hosts.c.not_before > time.time())
+        pauses = {row.origin: row.not_before for row in connection.execute(paused)}
+        return Receipt(leases, pages, pauses, drained=not out and not any(leases.values()))
+
+    def beat(self, connection: Connection) -> None:
+        connection.execute(update(workers).filter_by(run_id=self.run_id, id=self.id).values(seen=time.time()))
+
+    def _commit(self, connection: Connection, results: list[Result], leased: dict[int, Any]) -> int:
+        """Returns how many more page URLs have now been requested."""
+        if not results:
+            return 0
+        erase_results(connection, self.run_id, [r.visit.id for r in results if leased[r.visit.id].got])
+        known = self.frontier.add(connection, (visit for result in results for visit in result.found))
+        count_duplicates(connection, self.run_id, results)
+        write_results(connection, self.run_id, results, known)
+        # An answer may have raised what is wanted of a URL that was answered in this same batch.
+        outgrown = [r.visit.id for r in results if known.get(r.visit.key, r.visit).want > r.visit.want]
+        self.frontier.set(connection, outgrown, state=State.QUEUED)
+        return sum(r.visit.page and r.page.outcome in _REQUESTED and not leased[r.visit.id].got for r in results)
+
+    def _lease(
+        self, connection: Connection, delivery: Delivery, active: set[int], budget: int
+    ) -> dict[Lane, list[Visit]]:
+        while True:
+            leases: dict[Lane, list[Visit]] = {}
+            skipped: dict[int, Reason] = {}
+            for lane in self._open_lanes(connection, active, budget) & delivery.wanted.keys():
+                count, spent = delivery.wanted[lane], lane is Lane.PAGES and budget <= 0
+                count = min(count, budget) if lane is Lane.PAGES and not spent else count
+                visits = self.frontier.waiting(connection, lane, count, delivery.busy_hosts, again=spent)
+                skipped |= exhausted(connection, self.run_id, visits, self.options.max_query_variants)
+                if lane is Lane.FIRST and budget <= 0:
+                    skipped |= {visit.id: Reason.MAX_PAGES for visit in visits if visit.page and not visit.via}
+                leases[lane] = [visit for visit in visits if visit.id not in skipped]
+            for reason in set(skipped.values()):
+                ids = [url_id for url_id in skipped if skipped[url_id] is reason]
+                self.frontier.set(connection, ids, state=State.DONE, outcome=Outcome.SKIPPED, reason=reason)
+            if (taken := [visit.id for visits in leases.values() for visit in visits]) or not skipped:
+                # Should the lease be lost, the URL is first in line again, so the limit admits no other in its place.
+                self.frontier.set(connection, taken, state=State.LEASED, worker=self.id, priority=0)
+                return leases
+
+    def _open_lanes(self, connection: Connection, active: set[int], budget: int) -> set[Lane]:
+        queued = {lane for lane, url_id in zip(Lane, connection.execute(self._heads).one(), strict=True) if url_id}
+        if Lane.FIRST in queued | active:
+            return queued & {Lane.FIRST}
+        cut_short = budget <= 0 and Lane.PAGES in queued
+        closed = {Lane.SITEMAPS} if cut_short else set()
+        # Checks come last, so that a URL which turns out to be a page too is requested once.
+        if {Lane.PAGES, Lane.SITEMAPS} & (active if cut_short else active | queued):
+            closed.add(Lane.CHECKS)
+        return queued - closed
+
+    def queued(self) -> int:
+        return int(self.database.scalar(select(func.count()).where(self.frontier.within(State.QUEUED))))
+
+    def seed(self, connection: Connection, visits: Iterable[Visit]) -> None:
+        for chunk in chunks(visits, 5000):
+            self.frontier.add(connection, chunk)
+
+    def _release(self, connection: Connection, *which: ColumnElement[bool]) -> None:
+        leased = self.frontier.within(State.LEASED)
+        connection.execute(update(urls).where(leased, *which).values(state=State.QUEUED, worker=None))
+
+    def _update(self, connection: Connection, **values: Any) -> None:
+        connection.execute(update(runs).filter_by(id=self.run_id).values(values))

@@ -1,0 +1,152 @@
+"""Turns results into rows."""
+
+import struct
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import msgspec
+from sqlalchemy import Connection, delete, select
+
+from seoaudit.model import Finding, Kind, Link, Mark, Outcome, Page, Result, Role, Visit
+from seoaudit.store.blobs import pack
+from seoaudit.store.bulk import insert, upsert
+from seoaudit.store.schema import State, errors, facts, fields, findings, links, pages, urls
+from seoaudit.text import digest, fold
+
+MAX_CELL = 10_000  # characters of a title or heading in its column; the facts keep it whole
+_LINK_COLUMNS = "run_id kind source_id number target_id owner_id position marks href text rel"
+_FINDING_COLUMNS = "run_id url_id rule target_hash severity category origin target detail"
+
+
+def write_results(connection: Connection, run_id: int, results: list[Result], known: Mapping[str, Visit]) -> None:
+    """`known` has the row of each URL that the results name."""
+    upsert(connection, urls, [_url_row(run_id, result, known) for result in results])
+    upsert(connection, pages, [_page_row(run_id, r, known) for r in results if r.page.document and r.visit.page])
+    blobs = [
+        (run_id, result.visit.id, pack(result.page), pack(result.sitemap), pack(result.body))
+        for result in results
+        if result.visit.internal or result.visit.role
+    ]
+    insert(connection, facts, "run_id url_id page sitemap body", blobs)
+    insert(connection, links, _LINK_COLUMNS, [row for result in results for row in _link_rows(run_id, result, known)])
+    write_findings(connection, run_id, ((result.visit.id, found) for result in results for found in result.findings))
+    write_fields(connection, run_id, ((result.visit.id, result.custom) for result in results))
+
+
+def erase_results(connection: Connection, run_id: int, ids: list[int]) -> None:
+    """Make room for a second answer from these URLs."""
+    if ids:
+        for table in (pages, facts, findings, fields):
+            connection.execute(delete(table).where(table.c.run_id == run_id, table.c.url_id.in_(ids)))
+        sources = links.c.kind.in_(map(int, Kind)), links.c.source_id.in_(ids)
+        connection.execute(delete(links).where(links.c.run_id == run_id, *sources))
+
+
+def write_findings(connection: Connection, run_id: int, found: Iterable[tuple[int, Finding]]) -> None:
+    rows = [
+        (run_id, url_id, f.rule, digest(f.target), f.severity.value, f.category, f.origin, f.target, f.detail)
+        for url_id, f in found
+    ]
+    insert(connection, findings, _FINDING_COLUMNS, rows, "keep")
+
+
+def write_fields(connection: Connection, run_id: int, custom: Iterable[tuple[int, Mapping[str, Any]]]) -> None:
+    rows = [
+        (run_id, url_id, name, msgspec.json.encode(value).decode())
+        for url_id, values in custom
+        for name, value in values.items()
+    ]
+    insert(connection, fields, "run_id url_id name value", rows, "update")
+
+
+def write_errors(connection: Connection, run_id: int, raised: list[tuple[str, str]]) -> None:
+    """Count what each rule or pipeline raised, and keep its first message."""
+    if raised:
+        stored = select(errors).filter_by(run_id=run_id)
+        tally = {name: (count, first) for _, name, count, first in connection.execute(stored)}
+        for name, message in raised:
+            count, first = tally.get(name, (0, message))
+            tally[name] = count + 1, first
+        rows = [(run_id, name, *entry) for name, entry in tally.items()]
+        insert(connection, errors, "run_id name count message", rows, "update")
+
+
+def _url_row(run_id: int, result: Result, known: Mapping[str, Visit]) -> dict[str, Any]:
+    page, visit = result.page, result.visit
+    target = Visit(page.redirect.url, role=visit.role).key if page.redirect and page.redirect.url else None
+    canonical = next((link.url for link in reversed(result.links) if link.kind is Kind.CANONICAL), None)
+    indexable, indexability = page.indexability if visit.internal and visit.role == Role.URL else (None, None)
+    return {
+        "run_id": run_id,
+        "id": visit.id,
+        "state": State.DONE,
+        "worker": None,
+        "got": None if page.outcome is Outcome.SKIPPED else visit.want,
+        "outcome": page.outcome,
+        "reason": page.reason,
+        "note": page.note,
+        "status": page.status,
+        "bounce_status": page.bounce_status,
+        "content_type": page.content_type,
+        "size": page.size,
+        "response_ms": page.response_ms,
+        "sets_cookie": "set-cookie" in page.headers,
+        "redirect_id": known[target].id if target else None,
+        "redirect_how": page.redirect.how if page.redirect else None,
+        "canonical_id": known[canonical].id if canonical else None,
+        "noindex": "noindex" in page.rules,
+        "disallowed": page.disallowed,
+        "indexable": indexable,
+        "indexability": indexability,
+        "x_robots_tag": page.header("x-robots-tag"),
+    }
+
+
+def _page_row(run_id: int, result: Result, known: Mapping[str, Visit]) -> dict[str, Any]:
+    page, document = result.page, result.page.doc
+    texts = {"title": document.title, "description": document.description, "h1": document.heading(1)}
+    hashes = {f"{name}_hash": digest(fold(text)) if text else None for name, text in texts.items()}
+    texts |= {"h2": document.heading(2), "keywords": document.keywords, "meta_robots": document.meta_robots}
+    return {
+        "run_id": run_id,
+        "url_id": result.visit.id,
+        "observed": page.observed,
+        "rendered": page.rendered is not None,
+        "needs_browser": page.rendered is None and document.needs_browser is not None,
+        **{name: text and text[:MAX_CELL] for name, text in texts.items()},
+        **hashes,
+        "word_count": document.word_count,
+        "main_word_count": document.main_word_count,
+        "text_hash": digest(document.text),
+        "content_hash": document.content_hash,
+        "edges": _edges(page, result.links, known),
+    }
+
+
+def _edges(page: Page, references: list[Link], known: Mapping[str, Visit]) -> bytes:
+    anchors = {(x.url, x.marks & Mark.NOFOLLOW) for x in references if x.internal and x.kind is Kind.ANCHOR}
+    followed = set() if "nofollow" in page.rules else {url for url, nofollow in anchors if not nofollow}
+    ids = sorted({known[url].id * (1 if url in followed else -1) for url, _ in anchors if url and url != page.url})
+    return struct.pack(f"<{len(ids)}i", *ids)
+
+
+def _link_rows(run_id: int, result: Result, known: Mapping[str, Visit]) -> list[tuple[Any, ...]]:
+    source = result.visit.id
+    prefix = f"{Role.SITEMAP:d} " if result.links and result.links[0].kind is Kind.SITEMAP_CHILD else ""
+    # "+" makes plain integers of enums, which the drivers bind much sooner.
+    return [
+        (
+            run_id,
+            +link.kind,
+            source,
+            number,
+            known[prefix + link.url].id if link.url else None,
+            known[link.owner].id if link.owner else None,
+            +link.position,
+            link.marks,
+            link.href,
+            link.text,
+            link.rel,
+        )
+        for number, link in enumerate(result.links)
+    ]

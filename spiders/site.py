@@ -1,0 +1,116 @@
+"""The spider that audits a site."""
+
+from collections.abc import AsyncIterator, Iterator
+from typing import Any, Self
+
+from scrapy import Request, Spider
+from scrapy.crawler import Crawler
+from scrapy.exceptions import DownloadCancelledError
+from scrapy.http import Response
+from twisted.python.failure import Failure
+
+from seoaudit.crawl.answers import read_response
+from seoaudit.crawl.requests import Postponed, failure, request_for
+from seoaudit.crawl.session import Session
+from seoaudit.extract.page import is_html, read_body
+from seoaudit.extract.sitemap import read_sitemap, sitemap_links
+from seoaudit.item import PageItem
+from seoaudit.model import Outcome, Page, Reason, Result, Role, Visit, Want
+from seoaudit.options import Options
+from seoaudit.probes import probes
+
+from .seeds import Seeds
+
+
+class SiteSpider(Spider):
+    name = "site"
+    session: Session
+    seeds: Seeds
+    shares_html: bool
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
+        # Options stay off the spider, where `start` would replace a method. A subclass's own are class attributes.
+        own = {name for name in kwargs if name not in Options.model_fields and hasattr(cls, name)}
+        spider = super().from_crawler(crawler, *args, **{name: kwargs.pop(name) for name in own})
+        spider.session = Session(crawler, kwargs)
+        spider.session.apply_settings()
+        spider.seeds = Seeds(spider.session)
+        spider.shares_html = cls is not SiteSpider or bool(crawler.settings.getdict("ITEM_PIPELINES"))
+        return spider
+
+    async def start(self) -> AsyncIterator[Any]:
+        """The seeds are in the frontier already, which is why a resume does not repeat them."""
+        requests: list[Request] = []
+        for request in requests:
+            yield request
+
+    def request_for(self, visit: Visit) -> Request:
+        """The request for a URL that the frontier hands out."""
+        callback = self.parse if visit.page and visit.role == Role.URL else self.parse_other
+        return request_for(visit, visit.via, callback=callback, errback=self.failed)
+
+    def parse(self, response: Response, **kwargs: Any) -> Iterator[Any]:
+        """Yields the `PageItem` of an internal page URL."""
+        if not (visit := response.meta.get("visit")):
+            return
+        page = read_response(response, self.session.scope)
+        trees = []
+        if 200 <= response.status < 300 and page.reason in (None, Reason.SHORT_BODY):
+            if visit.want == Want.STATUS:
+                page.reason = Reason.STATUS_ONLY
+            elif is_html(page):
+                trees.append(read_body(page, response.body, self.session.scope, keep=self.shares_html))
+        yield from self._item(visit, page, trees, response.body)
+
+    def parse_other(self, response: Response) -> None:
+        """Sitemaps, resources and outside links, which are no items."""
+        visit, scope = response.meta["visit"], self.session.scope
+        result = Result(visit, read_response(response, scope))
+        if visit.role in (Role.SITEMAP, Role.GUESSED_SITEMAP) and response.status == 200 and not result.page.reason:
+            result.sitemap = read_sitemap(response.body)
+            if result.sitemap.too_large:
+                result.page.reason, result.page.note = Reason.TOO_LARGE, "over 100 MB once decompressed"
+            self.seeds.adopt_entries(visit, result.sitemap)
+            result.links = sitemap_links(result.sitemap, visit.url, scope)
+        elif visit.role == Role.PROBE and not result.page.reason:
+            result.body = response.body
+            if is_html(result.page):
+                read_body(result.page, response.body, scope)
+        self._submit(result)
+
+    def failed(self, error: Failure) -> Iterator[Any]:
+        assert error.value is not None
+        visit = error.request.meta["visit"]  # type: ignore[attr-defined]
+        if isinstance(error.value, Postponed | DownloadCancelledError) and not self.crawler.engine.running:
+            return
+        if self.session.ending:
+            return
+        page = failure(visit.url, error.value, self.session.options.timeout)
+        if page.reason is Reason.ERROR:
+            self.logger.error("%s failed", visit.url, exc_info=error.value)
+        if visit.page:
+            yield from self._item(visit, page)
+        else:
+            self._submit(Result(visit, page))
+
+    def _item(self, visit: Visit, page: Page, *parsed: Any) -> Iterator[PageItem]:
+        if self._admit(Result(visit, page)):
+            found = self.seeds.sitemaps(page) + (probes(page, self.session.scope) if page.home else [])
+            item = self.session.items[visit.id] = PageItem(page, visit, *parsed)
+            item.found = found
+            yield item
+
+    def _submit(self, result: Result) -> None:
+        if self._admit(result):
+            result.found = self.session.scope.discover(result.visit, result.page, result.links)
+            self.session.submit(result)
+
+    def _admit(self, result: Result) -> bool:
+        """Add what the crawl knows beyond the answer. False if the answer ends the run."""
+        visit, page = result.visit, result.page
+        if visit.internal and (robots := self.session.hosts.of(page.url).robots):
+            page.disallowed = robots.group("googlebot").barring(page.url)
+        if visit.page and (page.outcome is Outcome.FAILED or (page.status or 0) >= 400):
+            self.crawler.stats.inc_value("seoaudit/errors")
+        return self.seeds.accept(result)
