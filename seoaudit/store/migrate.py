@@ -52,8 +52,10 @@ def _create(connection: Connection, name: str) -> None:
     if VERSION_TABLE not in present and (foreign := present & metadata.tables.keys()):
         raise StoreError(f"the database {name} has a table '{min(foreign)}' of another program: use an empty one")
     _version.create(connection, checkfirst=True)
-    metadata.drop_all(connection, [table for table in metadata.tables.values() if table.name in present])
-    metadata.create_all(connection, checkfirst=False)
+    metadata.create_all(connection)
+    for table in metadata.tables.values():
+        for index in table.indexes if table.name in present else ():
+            index.create(connection, checkfirst=True)
 
 
 def upgrade(connection: Connection) -> None:

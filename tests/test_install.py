@@ -1,0 +1,63 @@
+"""Installs outside the checkout. The dependencies are this environment's, so nothing is downloaded."""
+
+import shutil
+import subprocess
+import sys
+import sysconfig
+import venv
+import zipfile
+
+import pytest
+
+from tests.support.project import ROOT, copy_project
+from tests.support.server import html
+
+
+def run(*command, **how):
+    done = subprocess.run(list(map(str, command)), capture_output=True, text=True, **how)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+@pytest.fixture(scope="module")
+def source(tmp_path_factory):
+    return copy_project(tmp_path_factory.mktemp("source"))
+
+
+@pytest.fixture(scope="module")
+def wheel(source):
+    run(sys.executable, "-m", "build", "--wheel", "--no-isolation", source)
+    shutil.rmtree(source / "build")
+    return next(source.glob("dist/*.whl"))
+
+
+@pytest.fixture(scope="module")
+def git_url(source):
+    for command in (["init"], ["add", "."], ["commit", "-m", "All"]):
+        run("git", "-c", "user.name=test", "-c", "user.email=test@localhost", *command, cwd=source)
+    return f"git+file://{source}"
+
+
+def test_the_wheel_holds_every_file_of_the_source(wheel):
+    expected = {
+        ("" if folder == "seoaudit" else "seoaudit/") + file.relative_to(ROOT).as_posix()
+        for folder in ("seoaudit", "spiders", "pipelines", "middlewares")
+        for file in (ROOT / folder).rglob("*.*")
+        if "__pycache__" not in file.parts
+    }
+    assert {name for name in zipfile.ZipFile(wheel).namelist() if "dist-info" not in name} == expected
+
+
+@pytest.mark.parametrize("package", ["wheel", "git_url"])
+def test_an_installed_copy_audits_a_site(package, request, tmp_path, serve):
+    venv.create(tmp_path / "env", symlinks=True)
+    python, packages = tmp_path / "env/bin/python", next(tmp_path.glob("env/lib/*/site-packages"))
+    # A path in a .pth file brings the libraries, but not the editable install, which is a .pth file itself.
+    (packages / "libraries.pth").write_text(sysconfig.get_path("purelib"))
+    flags = ["--no-deps", "--no-index", "--no-build-isolation", "--ignore-installed", "--no-compile"]
+    run(python, "-m", "pip", "install", *flags, request.getfixturevalue(package))
+    assert str(packages) in run(python, "-c", "import seoaudit.spiders as s; print(s.__file__)", cwd=tmp_path)
+
+    site = serve({"/": html("/gone")})
+    assert "link-to-broken" in run(tmp_path / "env/bin/seoaudit", "crawl", site.url, "--out", "out", cwd=tmp_path)
+    assert f"{site.origin}/gone,fetched,,404" in (tmp_path / "out/pages.csv").read_text()
