@@ -1,5 +1,7 @@
 """An HTML document's facts."""
 
+import re
+
 from selectolax.lexbor import LexborNode
 
 from seoaudit.extract.anchors import place_anchors, read_anchors
@@ -11,6 +13,13 @@ from seoaudit.model import Form, Heading, Kind, Link
 from seoaudit.text import count_words, squeeze
 
 _HEADINGS = "h1,h2,h3,h4,h5,h6"
+_LARGE = 2**18  # characters; fewer cannot fill the lowest fetch limit
+_KEY_MARKUP = {
+    "canonical": r"""<link\s[^<>]*rel\s*=\s*["']?canonical""",
+    "robots": r"""<meta\s[^<>]*name\s*=\s*["']?(?:robots|googlebot)""",
+    "JSON-LD": r"<script\s[^<>]*application/ld\+json",
+    "main text": r"<(?:main|h1)[\s>]",
+}
 
 
 def read_html(tree: Tree) -> bool:
@@ -34,7 +43,20 @@ def read_html(tree: Tree) -> bool:
     document.text = squeeze(tree.body.text())
     document.word_count = count_words(document.text)
     document.needs_browser = needs_browser(tree)
+    if len(tree.source) > _LARGE:
+        document.offsets = _offsets(tree)
     return whole
+
+
+def _offsets(tree: Tree) -> dict[str, int]:
+    """The tree keeps no positions, so what it holds is looked up in the source."""
+    document = tree.document
+    held = document.canonicals, document.directives, document.json_ld, tree.all("main") or tree.all("h1")
+    return {
+        name: len(tree.source[: match.start()].encode(tree.encoding, "replace"))
+        for (name, pattern), present in zip(_KEY_MARKUP.items(), held, strict=True)
+        if present and (match := re.search(pattern, tree.source, re.I))
+    }
 
 
 def read_headings(root: LexborNode) -> list[Heading]:

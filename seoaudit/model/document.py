@@ -184,6 +184,7 @@ class Document(Struct, omit_defaults=True):
     json_ld: list[str] = []
     microdata: list[dict[str, Any]] = []
     counts: dict[str, int] = {}  # elements by tag name
+    offsets: dict[str, int] = {}  # the byte at which key markup begins; only in very large documents
     text: str = ""
     word_count: int = 0
     content: Content | None = None

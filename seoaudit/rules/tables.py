@@ -4,12 +4,14 @@ A rule returns a `Select` with the column `url_id`, which says whose finding it 
 evidence. Or it yields `Hit`s that carry a `url_id`.
 """
 
+import re
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import Any
 
-from sqlalchemy import ColumnElement, Executable, FromClause, func, select
+from sqlalchemy import ColumnElement, Executable, FromClause, case, func, select
 
+from seoaudit import urls
 from seoaudit.model import REFUSALS, Kind, Page, Reason
 from seoaudit.store import schema
 from seoaudit.store.coverage import Coverage
@@ -20,6 +22,7 @@ from seoaudit.store.views import same_run
 from seoaudit.text import digest
 
 Condition = ColumnElement[bool]
+_FRONT = re.compile(r"/(?:(?:index|default)\.\w+)?", re.I)
 
 
 class RunTables:
@@ -60,6 +63,17 @@ class RunTables:
     def home_id(self) -> int:
         """Where findings about the whole site go: the page that the start led to, else the first URL given."""
         return (self.site.home and self.id_of(self.site.home)) or 1
+
+    @cached_property
+    def front_ids(self) -> list[int]:
+        """The home page, which need not be the start: the root, its index file, and where the root leads."""
+        if not self.site.home:
+            return []
+        root, source = urls.origin(self.site.home), self.source.c
+        hashes = [digest(root + path) for path in ("/", "/index.html", "/index.php")]
+        return [
+            row.end for row in self.rows(self.urls(end_of(self.source).label("end")).where(source.hash.in_(hashes)))
+        ]
 
     def urls(self, *evidence: Any) -> Query:
         """Every URL that was met, as `source`."""
@@ -130,6 +144,23 @@ class RunTables:
             select(other.c.redirect_id).where(other.c.run_id == self.id, other.c.redirect_id.is_not(None))
         )
 
+    def is_unlinked(self, url: FromClause) -> Condition:
+        """No other page links to it, even through a redirect, and it is no way into the site."""
+        other = schema.urls.alias()
+        led_to = select(other.c.final_id).where(
+            other.c.run_id == self.id, other.c.final_id.is_not(None), other.c.inlinks > 0
+        )
+        return (url.c.inlinks == 0) & url.c.id.not_in([self.home_id, *self.front_ids]) & url.c.id.not_in(led_to)
+
+    def is_submitted(self, url: FromClause) -> Condition:
+        """A sitemap or the user's list names it."""
+        return url.c.listed | self.is_linked(url, Kind.SITEMAP_ENTRY)
+
+
+def is_front(url: str) -> bool:
+    """Whether the path is a spelling of the root."""
+    return bool(_FRONT.fullmatch(urls.path(url)))
+
 
 def end_of(url: FromClause) -> ColumnElement[int]:
     """The id of the URL that a visitor ends on: its own, unless it redirects. A loop ends where it began."""
@@ -153,6 +184,15 @@ def silent(url: FromClause) -> Condition:
     """It was requested and gave no answer, for a reason that is the server's."""
     reasons = (Reason.TIMEOUT, Reason.UNKNOWN_HOST, Reason.CONNECTION)
     return url.c.reason.in_([reason.value for reason in reasons]) & url.c.status.is_(None)
+
+
+def failing(url: FromClause) -> Condition:
+    return gone(url) | erring(url) | silent(url)
+
+
+def unless(condition: Condition) -> Condition:
+    """The opposite, which unlike SQL's NOT also holds where the condition is unknown."""
+    return case((condition, 1), else_=0) == 0
 
 
 def _numbers(kinds: Kind | Iterable[Kind]) -> list[int]:
