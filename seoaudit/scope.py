@@ -114,10 +114,12 @@ class Scope:
         if page.redirect and page.redirect.url:
             yield self._hop(source, page.redirect.url)
         obey = not self.options.follow_nofollow
-        all_nofollow = "nofollow" in page.rules
+        all_nofollow = source.role == Role.URL and "nofollow" in page.rules  # a sitemap's entries are no links
+        # An icon often links to the same URL as the words "Log out" beside it.
+        actions = {x.url for x in links if x.marks & Mark.ACTION} if self.options.skip_actions else set()
         depth = None if source.depth is None else source.depth + 1
-        telling = Mark.NOFOLLOW | Mark.ACTION
-        for url, kind, internal, marks in dict.fromkeys((x.url, x.kind, x.internal, x.marks & telling) for x in links):
+        distinct = dict.fromkeys((x.url, x.kind, x.internal, x.marks & Mark.NOFOLLOW) for x in links)
+        for url, kind, internal, nofollow in distinct:
             if url is None:
                 continue
             if kind is Kind.SITEMAP_CHILD:
@@ -127,7 +129,7 @@ class Scope:
             elif kind.is_resource:
                 wanted = _RESOURCE_OPTION.get(kind) in self.options.resources and (internal or self.options.external)
                 yield Visit(url, Want.STATUS if wanted else Want.NOTHING, internal, reason=Reason.UNCHECKED)
-            elif marks & Mark.ACTION and self.options.skip_actions:
+            elif url in actions:
                 yield Visit(url, Want.NOTHING, internal, internal, depth, Reason.ACTION)
             elif not internal:
                 yield Visit(url, Want.STATUS if self.options.external else Want.NOTHING, reason=Reason.UNCHECKED)
@@ -136,7 +138,7 @@ class Scope:
                 yield Visit(url, want, True, True, spared=True)
             else:
                 reason = self._outside(url)
-                if not reason and obey and (marks or all_nofollow):
+                if not reason and obey and (nofollow or all_nofollow):
                     reason = Reason.NOFOLLOW
                 if not reason and traps.leaves_calendar(source.url, url):
                     reason = Reason.TRAP

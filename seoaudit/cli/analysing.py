@@ -9,7 +9,7 @@ from seoaudit.cli.project import open_run, project_rules
 from seoaudit.config import Config
 from seoaudit.errors import UsageError
 from seoaudit.export.files import export, write_summary
-from seoaudit.export.terminal import console, print_summary
+from seoaudit.export.terminal import command, console, print_summary
 from seoaudit.rules.runner import Runner
 
 
@@ -21,7 +21,7 @@ def analyse_arguments(parser: ArgumentParser) -> None:
 def analyse(arguments: Namespace) -> None:
     run = open_run(arguments)
     if run.state != "finished":
-        raise UsageError(f"run {run.id} is {run.state}; finish it first with: seoaudit resume {run.id}")
+        raise UsageError(f"run {run.id} is {run.state}; finish it first with: {command('resume', run)}")
     config = Config.read(arguments.config) if arguments.config else run.config
     runner = Runner(project_rules(), config)
     runner.check_config()
@@ -36,4 +36,4 @@ def analyse(arguments: Namespace) -> None:
     run.update(summary=summary)
     summary["files"] = export(run, run.options.export, folder)
     write_summary(summary, folder)
-    print_summary(console(), summary)
+    print_summary(console(), summary, run)

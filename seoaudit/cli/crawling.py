@@ -16,6 +16,11 @@ def crawl_arguments(parser: ArgumentParser) -> None:
 
 
 def crawl(arguments: Namespace) -> int:
+    for name, field in Options.model_fields.items():
+        # In `--insecure example.com`, argparse takes the address for the switch's value.
+        if field.annotation is bool and not arguments.url and not getattr(arguments, name, "on").isalnum():
+            arguments.url = getattr(arguments, name)
+            setattr(arguments, name, "on")
     if arguments.url and "start" in arguments:
         raise UsageError("give the start either as URL or as --start")
     return run_spider(arguments, **{"start": arguments.url} if arguments.url else {})

@@ -24,7 +24,7 @@ def runs(arguments: Namespace) -> None:
     for number in (0, 4, 5, 6):
         table.columns[number].justify = "right"
     for row in database.read(query.filter_by(project=arguments.project) if arguments.project else query):
-        counts = row.summary["findings"] if row.state == "finished" else {}
+        counts = row.summary["findings"] if row.state == "finished" and row.summary["audited"] else {}
         figures = [f"{n:,}" if n is not None else "" for n in (row.pages, counts.get("error"), counts.get("warning"))]
         started = f"{datetime.fromtimestamp(row.created):%Y-%m-%d %H:%M}"
         table.add_row(str(row.id), plain(row.project), started, state_of(database, row), *figures)

@@ -1,6 +1,7 @@
 """The add-on that wires the components. All that it sets gives way to a project's own settings and to `-s`."""
 
 import gc
+import logging
 from importlib.util import find_spec
 from typing import Self
 
@@ -48,7 +49,6 @@ _SETTINGS = {
     "COMPRESSION_MAX_ENCODINGS": 3,
     "RESPONSE_MAX_ACTIVE_SIZE": 200_000_000,
     "RESPONSE_ROUGH_SIZE": 0,
-    "TWISTED_DNS_RESOLVER": "seoaudit.crawl.network.PinnedResolver",
     "WARN_ON_GENERATOR_RETURN_VALUE": False,
     "FEED_MODE": "append",
     "FEED_EXPORT_ENCODING": "utf-8",
@@ -63,6 +63,11 @@ def is_set(settings: BaseSettings, name: str) -> bool:
     return (settings.getpriority(name) or 0) > SETTINGS_PRIORITIES["addon"]
 
 
+def _is_news(record: logging.LogRecord) -> bool:
+    """Of Scrapy's remarks on itself, keep the answer to Ctrl-C, without which a stopping crawl seems to hang."""
+    return record.levelno > logging.INFO or str(record.msg).startswith("Received")
+
+
 class Audit:
     def __init__(self, crawler: Crawler) -> None:
         self.crawler = crawler
@@ -73,11 +78,14 @@ class Audit:
 
     @classmethod
     def update_pre_crawler_settings(cls, settings: BaseSettings) -> None:
+        # The reactor takes its resolver before any crawler has applied its add-ons.
+        settings.set("TWISTED_DNS_RESOLVER", "seoaudit.crawl.network.PinnedResolver", "addon")
         if find_spec("uvloop"):
             settings.set("ASYNCIO_EVENT_LOOP", "uvloop.Loop", "addon")
         if not is_set(settings, "LOG_LEVEL"):
-            quiet = {"scrapy": "WARNING", "scrapy.crawler": "WARNING", "scrapy.extensions.feedexport": "INFO"}
+            quiet = {"scrapy": "WARNING", "scrapy.crawler": "INFO", "scrapy.extensions.feedexport": "INFO"}
             settings.setdict({"LOG_LEVEL": "INFO", "LOG_LEVELS": quiet, "LOG_VERSIONS": []}, "addon")
+            logging.getLogger("scrapy.crawler").addFilter(_is_news)
 
     def update_settings(self, settings: BaseSettings) -> None:
         if not hasattr(self.crawler.spider, "session"):

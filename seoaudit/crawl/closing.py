@@ -1,7 +1,6 @@
 """How a process leaves its run: the last commit, the state, and the summary."""
 
 import logging
-import shlex
 import sys
 import time
 from functools import partial
@@ -10,7 +9,6 @@ from typing import Any
 
 from seoaudit.analysis.summary import outline, summarise
 from seoaudit.crawl.ledger import Ledger
-from seoaudit.crawl.opening import missing_credentials
 from seoaudit.crawl.session import Session
 from seoaudit.errors import AuditError
 from seoaudit.export.files import write_summary
@@ -68,7 +66,7 @@ def _try(work: Any) -> None:
 
 
 def _announce(session: Session, summary: dict[str, Any]) -> None:
-    settings, stats = session.crawler.settings, session.crawler.stats
+    run, settings, stats = session.run, session.crawler.settings, session.crawler.stats
     failed = summary["state"] == "failed"
     stats.set_value("seoaudit/exit_code", int(failed))
     stats.set_value("seoaudit/run", summary["run"])
@@ -79,14 +77,4 @@ def _announce(session: Session, summary: dict[str, Any]) -> None:
     if failed or settings["LOG_FILE"] or not sys.stderr.isatty():
         logger.log(logging.ERROR if failed else logging.INFO, "Run %d %s%s", summary["run"], summary["state"], reason)
     feeds_to_stdout = any(str(uri).startswith("stdout:") for uri in settings.getdict("FEEDS"))
-    print_summary(console(sys.stderr if feeds_to_stdout else sys.stdout), summary, _resume_command(session))
-
-
-def _resume_command(session: Session) -> str:
-    database = session.run.database
-    words = ["seoaudit", "resume", str(session.run.id)]
-    if database.is_sqlite and Path(database.name) != Path("audits/seoaudit.db").absolute():
-        words += ["--database", f"sqlite:///{database.name}"]
-    for name in missing_credentials(session.options):
-        words += [f"--{name.replace('_', '-')}", name.upper()]
-    return shlex.join(words)
+    print_summary(console(sys.stderr if feeds_to_stdout else sys.stdout), summary, run)

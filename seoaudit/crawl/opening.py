@@ -17,7 +17,7 @@ from seoaudit.credentials import WITHHELD, Credentials, storable
 from seoaudit.errors import AlreadyFinished, UsageError
 from seoaudit.lists import read_urls
 from seoaudit.model import Site, Visit, Want
-from seoaudit.options import ADJUSTABLE, CREDENTIALS, Options
+from seoaudit.options import ADJUSTABLE, Options
 from seoaudit.scope import Scope
 from seoaudit.store.database import Database
 from seoaudit.store.runs import Run
@@ -38,14 +38,20 @@ REACH = ("max_pages", "max_depth", "max_query_variants", "exclude")
 
 def setting(settings: BaseSettings, name: str) -> Any:
     """From `-s`, else the environment, else the project."""
-    given = settings.get(name) if settings.getpriority(name) == SETTINGS_PRIORITIES["cmdline"] else None
+    given = settings.get(name) if _is_typed(settings, name) else None
     return given or os.environ.get(name) or settings.get(name)
 
 
-def twin_defaults(settings: BaseSettings) -> dict[str, Any]:
-    chosen = {option: settings[name] for option, name in TWINS.items() if is_set(settings, name)}
+def _is_typed(settings: BaseSettings, name: str) -> bool:
+    return settings.getpriority(name) == SETTINGS_PRIORITIES["cmdline"]
+
+
+def twin_defaults(settings: BaseSettings, *, resumed: bool) -> dict[str, Any]:
+    """The project's settings had their say when the run began, so on a resume only `-s` counts."""
+    counts = _is_typed if resumed else is_set
+    chosen = {option: settings[name] for option, name in TWINS.items() if counts(settings, name)}
     if str(chosen.get("max_depth")) == "0":  # to Scrapy, no limit
-        del chosen["max_depth"]
+        chosen["max_depth"] = None
     return chosen
 
 
@@ -134,8 +140,3 @@ def starts_private(options: Options) -> bool | None:
                 return False
             private = True
     return private
-
-
-def missing_credentials(options: Options) -> list[str]:
-    """Those that a resume has to be given again."""
-    return [name for name in CREDENTIALS if storable(options)[name] == WITHHELD]

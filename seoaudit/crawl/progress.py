@@ -13,6 +13,7 @@ from scrapy.utils.log import get_scrapy_root_handler
 
 from seoaudit.crawl.session import Component
 from seoaudit.errors import StoreError
+from seoaudit.export.terminal import count
 
 LOG_EVERY = 10  # seconds
 _CLEAR = "\r\x1b[K"
@@ -70,4 +71,4 @@ class Progress(Component):
         self._samples.append((now, session.pages))
         rate = (session.pages - before) / (now - then)
         errors = self.crawler.stats.get_value("seoaudit/errors", 0)
-        return f"{session.pages:,} pages done, {queued:,} URLs queued, {rate:,.1f} pages/s, {errors:,} errors"
+        return f"{session.pages:,} pages done, {queued:,} URLs queued, {rate:,.1f} pages/s, {count(errors, 'error')}"

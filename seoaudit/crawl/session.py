@@ -35,7 +35,6 @@ class Session:
         self.began = time.monotonic()
         settings = crawler.settings
         job_id, run_id = given.pop("_job", None), given.pop("run", None)
-        defaults = opening.twin_defaults(settings)
         rules = load_rules(opening.setting(settings, "SEOAUDIT_RULE_MODULES"))
         self.jobdir = JobDir(settings["JOBDIR"]) if settings["JOBDIR"] else None
 
@@ -49,6 +48,7 @@ class Session:
         run = Run(database(), int(run_id)) if run_id else None
         run = run or (self.jobdir.run(database()) if self.jobdir and self.jobdir.file.exists() else None)
         self.resumed = run is not None
+        defaults = opening.twin_defaults(settings, resumed=self.resumed)
         if run:
             options, config = opening.resumed_options(run, given, defaults), run.config
         else:

@@ -10,7 +10,10 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from seoaudit.credentials import WITHHELD
 from seoaudit.model import Reason
+from seoaudit.options import CREDENTIALS
+from seoaudit.store.runs import Run
 
 SHOWN = 12
 STYLES = {"error": "bold red", "warning": "yellow", "notice": "dim"}
@@ -40,9 +43,19 @@ def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
-def print_summary(out: Console, summary: dict[str, Any], resume: str = "") -> None:
-    """`resume` is the command that goes on with the run."""
+def command(name: str, run: Run) -> str:
+    """What to type for this run. Words in capitals stand for secrets, which are never shown."""
+    words = ["seoaudit", name, str(run.id)]
+    database = run.database
+    if not database.is_default:
+        words += ["--database", f"sqlite:///{database.name}" if database.is_sqlite else "DATABASE_URL"]
+    for option in CREDENTIALS if name == "resume" else ():
+        if run.row.options.get(option) == WITHHELD:
+            words += [f"--{option.replace('_', '-')}", option.upper()]
+    return shlex.join(words)
 
+
+def print_summary(out: Console, summary: dict[str, Any], run: Run) -> None:
     def line(text: str, style: str = "") -> None:
         out.print(plain(text), style=style, soft_wrap=True)
 
@@ -61,14 +74,15 @@ def print_summary(out: Console, summary: dict[str, Any], resume: str = "") -> No
             line(", ".join(count(number, severity) for severity, number in summary["findings"].items()))
             _print_issues(out, summary["issues"])
         else:
-            line(f"No rules were run. To run them: seoaudit analyse {summary['run']}")
+            line(f"No rules were run. To run them: {command('analyse', run)}")
         for note in _notes(summary):
             line(note)
+    resume = command("resume", run)
     for limit in summary.get("limits", []) if summary["state"] == "finished" else []:
         left = summary["reasons"].get(limit, 0)
         line(f"{limit} cut the crawl short, with {count(left, 'page URL')} left.", STYLES["warning"])
         resume += {"max_pages": " --max-pages 0", "max_depth": " --max-depth none"}[limit]
-    if resume and not summary["complete"]:
+    if not summary["complete"]:
         line(f"To go on: {resume}")
     line(f"Files in {_short(summary['out'])}: {', '.join([*summary.get('files', []), 'summary.json'])}")
 

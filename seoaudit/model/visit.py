@@ -55,11 +55,19 @@ class Visit(Struct, gc=False):
             or self.listed > known.listed
             or self.spared > known.spared
             or self.first > known.first
+            or self.hops < known.hops
+            or (not known.want and self._explains_better(known))
         )
+
+    def _explains_better(self, known: "Visit") -> bool:
+        """A page's reason comes before a resource's. Among equals any fixed order will do."""
+        if self.page != known.page:
+            return self.page
+        return self.reason is not None and (known.reason is None or self.reason < known.reason)
 
     def absorb(self, other: "Visit") -> None:
         """Merge another sighting of the same URL, so that the order of sightings does not matter."""
-        if other.page > self.page or self.reason is None:
+        if other._explains_better(self):
             self.reason = other.reason
         if other.depth is not None and (self.depth is None or other.depth < self.depth):
             self.depth = other.depth

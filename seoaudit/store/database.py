@@ -27,7 +27,9 @@ logger = logging.getLogger(__name__)
 
 class Database:
     def __init__(self, address: str | None = None, *, create: bool = True, patience: float = PATIENCE) -> None:
-        self.url = _url(address or os.environ.get("SEOAUDIT_DATABASE_URL") or DEFAULT_URL)
+        default = os.environ.get("SEOAUDIT_DATABASE_URL") or DEFAULT_URL
+        self.url = _url(address or default)
+        self.is_default = address in (None, "", default)  # a later command finds it without being told
         self.is_sqlite = self.url.drivername == "sqlite"
         self.name = str(self.url.database) if self.is_sqlite else str(self.url.set(drivername="mysql", query={}))
         self.patience = patience
