@@ -9,9 +9,9 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 from seoaudit.errors import UsageError
 from seoaudit.limits import Limits
 from seoaudit.model import Severity
-from seoaudit.options import Patterns, explain, unknown
+from seoaudit.options import CREDENTIALS, Options, Patterns, explain, unknown
 
-_FILE_OPTIONS = ("urls", "robots_file", "browser_state", "out")
+_FILE_OPTIONS = ("urls", "robots_file", "out")
 
 
 class RuleSetting(BaseModel):
@@ -45,22 +45,47 @@ class Config(BaseModel):
             return cls()
         file = Path(name).expanduser()
         try:
-            config = cls.model_validate(tomllib.loads(read_text(file)))
+            data = tomllib.loads(read_text(file))
+            require_utf8(str(data), file)
+            config = cls.model_validate(data)
         except tomllib.TOMLDecodeError as error:
             raise UsageError(f"{file}: {error}") from None
         except ValidationError as error:
             strangers = [str(fault["loc"][-1]) for fault in error.errors() if fault["type"] == "extra_forbidden"]
+            if misplaced := data.keys() & Options.model_fields.keys():
+                raise UsageError(f"{file}: '{min(misplaced)}' belongs under [options]") from None
             known = [*cls.model_fields, *Limits.model_fields, *RuleSetting.model_fields, *Override.model_fields]
             raise UsageError(
                 f"{file}: {unknown('key', strangers[0], known) if strangers else explain(error)}"
             ) from None
-        for option in config.options.keys() & _FILE_OPTIONS:
-            config.options[option] = str(file.parent / Path(str(config.options[option])).expanduser())
+        config.options = {name: _beside(file, name, value) for name, value in config.options.items()}
         return config
 
     def stored(self) -> dict[str, Any]:
         """Without the options, which are stored apart, less their credentials."""
         return self.model_dump(mode="json", exclude_unset=True, exclude={"options"})
+
+
+def _beside(file: Path, name: str, value: Any) -> Any:
+    """An option's value, with a file that it names taken from the config file's folder."""
+    if not isinstance(value, str) or not value or value.startswith("~"):
+        return value
+    if name in CREDENTIALS and (secret := credential_file(name, value)):
+        return f"file:{file.parent / secret}"
+    return str(file.parent / value) if name in _FILE_OPTIONS else value
+
+
+def credential_file(name: str, value: str) -> Path | None:
+    """The file that a credential option refers to, if it does."""
+    if value.startswith("file:") or (name == "browser_state" and not value.startswith(("{", "env:"))):
+        return Path(value.removeprefix("file:")).expanduser()
+    return None
+
+
+def require_utf8(text: str, place: object) -> None:
+    """Refuse a value in which `read_text` had to replace bytes."""
+    if "\ufffd" in text:
+        raise UsageError(f"{place}: the text is not UTF-8; save the file as UTF-8")
 
 
 def read_text(file: Path) -> str:

@@ -5,11 +5,10 @@ import os
 import re
 from base64 import b64encode
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any, Self
 
 from seoaudit import urls
-from seoaudit.config import read_text
+from seoaudit.config import credential_file, read_text, require_utf8
 from seoaudit.errors import UsageError
 from seoaudit.options import CREDENTIALS, Options
 
@@ -35,7 +34,7 @@ class Credentials:
                     getattr(credentials, f"_read_{name}")(_reveal(name, value))
                 except (ValueError, KeyError, TypeError, AttributeError):
                     form = Options.model_fields[name].description
-                    raise UsageError(f"{name} cannot be read. Expected: {form}") from None
+                    raise UsageError(f"{name} cannot be read. Expected: {form}; or file:PATH or env:NAME") from None
         return credentials
 
     def cookies_for(self, url: str) -> dict[str, str]:
@@ -43,36 +42,39 @@ class Credentials:
         return {
             cookie["name"]: cookie["value"]
             for cookie in self.cookies
-            if ("domain" not in cookie or host.endswith("." + cookie["domain"].lstrip(".")))
-            and urls.path(url).startswith(cookie.get("path", "/"))
+            if (not cookie.get("domain") or host.endswith("." + cookie["domain"].lower().lstrip(".")))
+            and f"{urls.path(url)}/".startswith(cookie.get("path", "").rstrip("/") + "/")
         }
 
     def _read_auth(self, text: str) -> None:
-        user, password = text.split(":", 1)
+        (line,) = text.splitlines()
+        user, password = line.split(":", 1)
         self.headers["Authorization"] = "Basic " + b64encode(f"{user}:{password}".encode()).decode()
 
     def _read_headers(self, text: str) -> None:
         pairs = json.loads(text).items() if text.startswith("{") else (line.split(":", 1) for line in _lines(text))
         for name, value in pairs:
-            _check(name.strip(), str(value))
+            _check(name.strip(), str(value).strip())
             if name.strip().lower() == "cookie":
-                self._read_cookies(value)
+                self._read_cookies(value.strip())
             else:
                 self.headers[name.strip()] = str(value).strip()
 
     def _read_cookies(self, text: str) -> None:
         if text.startswith(("{", "[")):
             data = json.loads(text)
+            if isinstance(data, dict) and isinstance(data.get("cookies"), list):  # a browser's saved state
+                data = data["cookies"]
             cookies = data if isinstance(data, list) else [{"name": k, "value": str(v)} for k, v in data.items()]
-        elif "\t" in text:
-            rows = (line.split("\t") for line in _lines(text.replace("#HttpOnly_", "")))
-            cookies = [{"domain": d, "path": p, "name": n, "value": "".join(v)} for d, _, p, _, _, n, *v in rows]
+        elif re.search(r"\t(?:TRUE|FALSE)\t", text, re.I):
+            rows = (line.strip().split("\t") for line in _lines(text.replace("#HttpOnly_", "")))
+            cookies = [{"domain": d, "path": p, "name": n, "value": "\t".join(v)} for d, _, p, _, _, n, *v in rows]
         else:
-            pieces = re.split(r"[;\r\n]", re.sub(r"(?i)^cookie:", "", text))
+            pieces = re.sub(r"(?i)^cookie:", "", ";".join(_lines(text))).split(";")
             pairs = (piece.split("=", 1) for piece in pieces if piece.strip())
             cookies = [{"name": name.strip(), "value": value.strip()} for name, value in pairs]
         for cookie in cookies:
-            _check("cookie", cookie["name"] + cookie["value"])
+            _check("cookie", cookie["name"] + cookie["value"] + cookie.get("domain", "") + cookie.get("path", ""))
         self.cookies += cookies
 
     def _read_browser_state(self, text: str) -> None:
@@ -85,15 +87,9 @@ def storable(options: Options) -> dict[str, Any]:
     stored = options.model_dump(mode="json")
     for name in CREDENTIALS:
         if (value := stored[name]) is not None and not value.startswith("env:"):
-            file = _file(name, value)
+            file = credential_file(name, value)
             stored[name] = f"file:{file.absolute()}" if file else WITHHELD
     return stored
-
-
-def _file(name: str, value: str) -> Path | None:
-    if value.startswith("file:") or (name == "browser_state" and not value.startswith("{")):
-        return Path(value.removeprefix("file:")).expanduser()
-    return None
 
 
 def _reveal(name: str, value: str) -> str:
@@ -103,12 +99,16 @@ def _reveal(name: str, value: str) -> str:
         if not os.environ.get(value[4:]):
             raise UsageError(f"{name}: the environment variable {value[4:]} is not set")
         value = os.environ[value[4:]]
-    file = _file(name, value)
-    return (read_text(file) if file else value).strip()
+    file = credential_file(name, value)
+    text = (read_text(file) if file else value).strip()
+    require_utf8("".join(_lines(text)), file or name)
+    if file and not text:
+        raise UsageError(f"{name}: {file} is empty")
+    return text
 
 
 def _lines(text: str) -> list[str]:
-    return [line for line in text.splitlines() if line.strip() and not line.startswith("#")]
+    return [line for line in text.splitlines() if line.strip() and not line.lstrip().startswith("#")]
 
 
 def _check(name: str, value: str) -> None:

@@ -10,12 +10,14 @@ from pathlib import Path
 from zipfile import BadZipFile
 
 from seoaudit import urls
-from seoaudit.config import read_text
+from seoaudit.config import read_text, require_utf8
 from seoaudit.errors import UsageError
 
 Row = tuple[str, list[str]]  # where it stands, and its cells
 _SAMPLE = 200
 _ADDRESS = re.compile(r"https?://\S|(?:(?:[\w-]+\.)+[^\W\d]{2,}|localhost|\d+(?:\.\d+){3})(?::\d+)?(?:[/?#]|$)", re.I)
+_MARKS = "\t;,|"
+_COMMENT = re.compile(r"\s*#(?!\d*(?:[\t;,|]|$))")  # "#" and "#1" head and number rows
 _HEADER = re.compile(r"(?:page[ _-]?|full[ _-]?)?(?:urls?|address(?:es)?|loc)|(?:top |landing )?pages?|links?", re.I)
 
 
@@ -30,7 +32,7 @@ def read_urls(name: str) -> Iterator[str]:
         started = False
         for place, cells in chain(sample, rows):
             cell = cells[column] if column < len(cells) else ""
-            if _ADDRESS.match(cell) and (url := urls.typed_url(cell)):
+            if _ADDRESS.match(cell) and (url := _entry(cell, f"{file}, {place}")):
                 started, count = True, count + 1
                 yield url
             elif cell and not _HEADER.fullmatch(cell) and (started or re.match(r"/|\w+:?//", cell)):
@@ -39,13 +41,21 @@ def read_urls(name: str) -> Iterator[str]:
         raise UsageError(f"{file} holds no addresses such as https://example.com/page")
 
 
+def _entry(cell: str, place: str) -> str | None:
+    cell = re.split(r"\s#", cell)[0]
+    require_utf8(cell, place)
+    if re.search(r"\shttps?://|\n", cell, re.I):
+        raise UsageError(f"{place}: give each address a line or row of its own")
+    return urls.typed_url(cell)
+
+
 def sheets(file: Path) -> Iterator[Iterator[Row]]:
     """The rows that hold something, of each sheet of a workbook or of a text file."""
     if file.suffix.lower() in (".xls", ".ods", ".numbers"):
         raise UsageError(f"{file}: save it as xlsx, CSV or text")
     for rows in _workbook(file) if file.suffix.lower() in (".xlsx", ".xlsm") else [_text(file)]:
         trimmed = ((place, [cell.strip().strip("\u200b\ufeff") for cell in cells]) for place, cells in rows)
-        yield ((place, cells) for place, cells in trimmed if any(cells) and not re.match(r"#(?!$)", cells[0]))
+        yield ((place, cells) for place, cells in trimmed if any(cells) and not _COMMENT.match(cells[0]))
 
 
 def _url_column(file: Path, rows: list[Row]) -> int | None:
@@ -66,31 +76,48 @@ def _url_column(file: Path, rows: list[Row]) -> int | None:
 
 
 def _text(file: Path) -> Iterator[Row]:
-    text = read_text(file)
-    if "\ufffd" in "".join(re.findall(r"://[^\s,;]+", text)):
-        raise UsageError(f"{file}: an address in it is not UTF-8; save the file as UTF-8")
-    lines = io.StringIO(text, newline=None)
-    reader = csv.reader(lines, delimiter=_separator(text[:50_000]), skipinitialspace=True)
+    lines = io.StringIO(read_text(file), newline=None).readlines()
+    # Blanked before parsing, since a quote in a comment would open a cell.
+    lines = ["\n" if _COMMENT.match(line) else line for line in lines]
+    reader = csv.reader(lines, delimiter=_separator(file, lines), skipinitialspace=True)
+    place = "line 1"
     try:
         for cells in reader:
-            yield f"line {reader.line_num}", cells
+            if any(re.search(r"\nhttps?://", cell) for cell in cells):
+                raise UsageError(f"{file}, {place}: a quote is left open, and swallows the addresses after it")
+            yield place, cells
+            place = f"line {reader.line_num + 1}"
     except csv.Error as error:
-        raise UsageError(f"{file}, line {reader.line_num}: {error}") from None
+        raise UsageError(f"{file}, {place}: {error}") from None
 
 
-def _separator(sample: str) -> str:
-    """Commas and semicolons also occur inside URLs, so one separates cells only if it is on every line."""
-    lines = [re.sub(r'"[^"]*"', "", line) if '"' in line else line for line in sample.splitlines()[:_SAMPLE]]
-    raw = sample.splitlines()[:_SAMPLE]
-    data = [line for line, whole in zip(lines, raw, strict=True) if re.search(r"\w\.\w|//", whole)]
-    header = next((line for line in reversed(lines[: lines.index(data[0])]) if line.strip()), None) if data else None
-    best = max("\t;,|", key=lambda mark: (sum(mark in line for line in data), mark in (header or "")))
-    on_every_line = sum(best in line for line in data) >= 0.9 * len(data)
-    # Without a header, "https://a.test/x,y" on each line can only be told from two cells by what follows the mark.
-    apart = best in (header or "") or any(
-        not _ADDRESS.match(line) or re.search(r"\s|.https?://", line) for line in data
+def _separator(file: Path, lines: list[str]) -> str:
+    """Of the marks only a tab cannot be part of a URL, so any other has to show that it separates cells."""
+    sample = list(islice(filter(None, (line.strip(" \n") for line in lines)), _SAMPLE))
+    data = [line for line in sample if any(map(_ADDRESS.match, _cells(line, _MARKS)))]
+    if not data:
+        return "\t"
+    above = sample[: sample.index(data[0])]
+    for line in reversed(above):
+        for mark in _MARKS:
+            if any(map(_HEADER.fullmatch, _cells(line, mark))):
+                return mark
+    shared = [mark for mark in _MARKS if all(mark in line for line in data)]
+    if not shared:
+        return "\t"
+    mark = min(shared, key=lambda mark: mark not in "".join(above[-1:]))
+    if mark in "".join(above) or any(
+        not _ADDRESS.match(line) or re.search(r"[\s\"]|[;,|]$|.https?://", line) for line in data
+    ):
+        return mark
+    raise UsageError(
+        f"{file}: '{mark}' in '{data[0][:200]}' may be part of the address or may end it; "
+        f"say which with a first line, either url or url{mark}other"
     )
-    return best if on_every_line and (apart or len(data) > 2) else "\t"
+
+
+def _cells(line: str, marks: str) -> list[str]:
+    return [cell.strip().strip('"') for cell in re.split(f"[{marks}]", line)]
 
 
 def _workbook(file: Path) -> Iterator[Iterator[Row]]:
@@ -98,7 +125,7 @@ def _workbook(file: Path) -> Iterator[Iterator[Row]]:
 
     try:
         book = load_workbook(file, data_only=True)
-    except (OSError, BadZipFile, KeyError) as error:
+    except (OSError, BadZipFile, KeyError, ValueError, SyntaxError) as error:
         raise UsageError(f"cannot read {file} as a workbook: {error}") from None
     for sheet in book.worksheets:
         if sheet.sheet_state == "visible":

@@ -2,6 +2,7 @@
 
 import ipaddress
 import json
+import os
 import re
 from collections.abc import Iterable, Mapping
 from difflib import get_close_matches
@@ -50,7 +51,8 @@ def unknown(what: str, name: str, known: Iterable[str]) -> str:
 
 def _url(text: str) -> str:
     if not (url := urls.typed_url(text)):
-        raise ValueError(f"'{text}' is not an http or https address")
+        shown = re.sub(r"^(\w+://)?.*@", r"\1...@", text)  # without a password
+        raise ValueError(f"'{shown}' is not an http or https address")
     if len(url) > urls.MAX_LENGTH:
         raise ValueError(f"the address is over {urls.MAX_LENGTH} characters long")
     return url
@@ -60,7 +62,12 @@ def _several(value: Any) -> Any:
     """One value, or a JSON list of them."""
     if not isinstance(value, str):
         return value
-    return json.loads(value) if value.lstrip().startswith("[") else [value] if value else []
+    if not value.lstrip().startswith("["):
+        return [value] if value else []
+    try:
+        return json.loads(value)
+    except ValueError as error:
+        raise ValueError(f'write a list as JSON, like ["a", "b"], with backslashes doubled ({error})') from None
 
 
 def _names(value: Any) -> Any:
@@ -80,12 +87,12 @@ def _among(choices: tuple[str, ...]) -> AfterValidator:
 
 
 def _patterns(patterns: list[str]) -> list[str]:
-    for text in patterns:
+    for count, text in enumerate(patterns, 1):
         if not text.startswith(("/", "*", "re:")):
             raise ValueError(f"'{text}' can match nothing: patterns are for the path, so begin with /, * or re:")
         try:
-            urls.pattern([text])
-        except re.error as error:
+            urls.pattern(patterns[:count])  # together, as they are used
+        except (re.error, OverflowError) as error:
             raise ValueError(f"'{text}' is no regular expression: {error}") from None
     return patterns
 
@@ -96,6 +103,13 @@ def _pin(text: str) -> str:
         return f"{urls.hostname(_url(host))}:{ipaddress.ip_address(address.strip('[]'))}"
     except ValueError:
         raise ValueError(f"'{text}' is not host:IP") from None
+
+
+def _file(name: str) -> str:
+    """Absolute, so that a resume from another folder finds it."""
+    if not name.strip():
+        raise ValueError("names no file")
+    return str(Path(os.path.expanduser(name)).absolute())  # noqa: PTH111 - Path raises on an unknown ~user
 
 
 def _one_line(text: str) -> str:
@@ -117,8 +131,7 @@ def _selector(text: str) -> str:
 Lower = BeforeValidator(lambda value: value.lower() if isinstance(value, str) else value)
 NoneWord = BeforeValidator(lambda value: None if str(value).lower() in ("", "none") else value)
 Url = Annotated[str, AfterValidator(_url)]
-# Absolute, so that a resume from another folder finds it.
-File = Annotated[str, AfterValidator(lambda name: str(Path(name).expanduser().absolute()))]
+File = Annotated[str, AfterValidator(_file)]
 Line = Annotated[str, AfterValidator(_one_line)]
 Selector = Annotated[str, AfterValidator(_selector)]
 Patterns = Annotated[list[str], BeforeValidator(_several), AfterValidator(_patterns)]
@@ -218,7 +231,10 @@ class Options(BaseModel):
     @property
     def agent(self) -> tuple[str, str]:
         """The User-Agent header, and the token that robots.txt is matched on."""
-        return AGENTS.get(self.user_agent.lower()) or (self.user_agent, re.split(r"[/\s]", self.user_agent.strip())[0])
+        return AGENTS.get(self.user_agent.lower()) or (
+            self.user_agent,
+            re.split(r"[/\s(;]", self.user_agent.strip())[0],
+        )
 
 
 def explain(error: ValidationError) -> str:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 from fnmatch import translate
-from urllib.parse import unquote, unquote_plus
+from urllib.parse import quote, unquote, unquote_plus
 
 import can_ada
 
@@ -14,6 +14,8 @@ TRACKING_KEYS = (
     *("igshid", "msclkid", "yclid", "ttclid", "twclid", "mc_cid", "mc_eid", "_hsenc", "_hsmi", "mkt_tok"),
 )
 PAGINATION_KEYS = frozenset({"page", "p", "pg", "paged", "pagenum", "page_no", "pageno", "offset", "start", "seite"})
+_LITERAL = bytes(range(33, 127)).translate(None, b'"<>')  # what a URL holds unescaped
+_NO_HOST = re.compile(r"\.|/(?!/)|https?;?//", re.I)
 _SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:(?!\d+(?:[/?#]|$))", re.I)
 
 
@@ -52,7 +54,7 @@ def _with_scheme(text: str) -> str:
 
 def typed_url(text: str) -> str | None:
     """A URL as a person writes it, where a bare host means https."""
-    return None if text.strip().startswith((".", "/")) and "//" not in text[:3] else web_url(_with_scheme(text))
+    return None if _NO_HOST.match(text.strip()) else web_url(_with_scheme(text))
 
 
 def authority(url: str) -> str:
@@ -110,8 +112,7 @@ def pattern(patterns: Iterable[str]) -> re.Pattern[str]:
             # Flags for a whole expression have to become local ones, since several are joined.
             flags = re.match(r"\(\?([aimsx]+)\)", text[3:])
             return f"(?{flags[1]}:{text[3 + flags.end() :]})" if flags else f"(?:{text[3:]})"
-        if text.startswith("/") and not text.isascii():
-            text = path_and_query(web_url(text, "http://host/") or "")
+        text = quote(text, safe=_LITERAL, errors="replace")
         return "^" + translate(re.sub(r"[?\[]", r"[\g<0>]", text))
 
     return re.compile("|".join(map(expression, patterns)) or "(?!)")

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from seoaudit.model import Directive
+from seoaudit.text import squeeze
 
 _VALUED = ("max-snippet", "max-image-preview", "max-video-preview", "unavailable_after")
 _WORDS = (
@@ -19,13 +20,13 @@ _RULE = re.compile(
     r"|(?P<word>[^,;\s]+)",
     re.I | re.S,
 )
-_REFRESH = re.compile(r"\s*(\d+|(?=\.))[\d.]*(?:$|(?=[\s;,])\s*[;,]?\s*(?:url\s*=\s*)?(.*))", re.I | re.S | re.A)
+_REFRESH = re.compile(r"\s*+(\d++|(?=\.))[\d.]*+(?:$|(?=[\s;,])\s*[;,]?\s*(?:url\s*=\s*)?(.*))", re.I | re.S | re.A)
 
 
 def read_directives(
     text: str, agent: str = "robots", *, in_header: bool = False, in_head: bool = True
 ) -> Iterator[Directive]:
-    for match in _RULE.finditer(text):
+    for match in _RULE.finditer(squeeze(text)):
         if match["agent"] and in_header:
             agent = "robots" if match["agent"] == "*" else match["agent"].lower()
         else:

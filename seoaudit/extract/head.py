@@ -10,8 +10,9 @@ from seoaudit.model import Alternate, Canonical, Kind, Mark, Tag
 from seoaudit.text import squeeze
 
 _BOT = re.compile(r"robots|googlebot(?:-\w+)?|bingbot|msnbot|slurp|yandex|baiduspider|duckduckbot|applebot")
+# The outer repeat is not possessive: with a group inside, that raises SystemError in Python's re.
 _METADATA = re.compile(
-    r"""(?:[ \t\n\r\f]++|<!--.*?-->|<[!?][^>]*+>
+    r"""(?:[ \t\n\r\f]++|<!--.*?(?:-->|\Z)|<[!?][^>]*+>
     |<(script|style|title|noscript|noframes|template)(?=[\s/>]).*?</\1\s*>
     |<(?:html|head|meta|link|base|basefont|bgsound)(?=[\s/>])(?:=\s*"[^"]*+"|=\s*'[^']*+'|[^>])*+>
     |</(?!head|body|html|br)[^>]*+>)*""",
@@ -98,7 +99,7 @@ def _read_link(tree: Tree, node: LexborNode) -> None:
         tree.refer(Kind.ICON, href, attributes.get("sizes") or "")
     elif "modulepreload" in relations:
         tree.refer(Kind.SCRIPT, href)
-    elif "preload" in relations and (kind := _PRELOADS.get(attributes.get("as") or "")):
+    elif "preload" in relations and (kind := _PRELOADS.get((attributes.get("as") or "").lower())):
         tree.refer(kind, href)
     elif "alternate" in relations and re.search("width|handheld", attributes.get("media") or ""):
         tree.refer(Kind.MOBILE, href)

@@ -11,7 +11,7 @@ from seoaudit.model import Image, Kind, Mark
 _LAZY_SOURCES = ("data-src", "data-lazy-src", "data-original", "data-lazy")
 _SOURCE_SETS = ("srcset", "data-srcset", "data-lazy-srcset")
 # A candidate's URL may hold commas, but cannot end in one. https://html.spec.whatwg.org/#parse-a-srcset-attribute
-_CANDIDATE = re.compile(r"[\s,]*(\S*[^\s,])(?:,+|[^,]*)")
+_CANDIDATE = re.compile(r"([^\s,](?:\S*[^\s,])?)(?:,+|[^,]*)")
 _MODERN = re.compile(r"webp|avif|jxl", re.I)
 _STYLED_SIZE = re.compile(r"aspect-ratio\s*:|^(?=.*(?<![\w-])width\s*:)(?=.*(?<![\w-])height\s*:\s*\d)", re.I | re.S)
 # Markup that a script has yet to fill in, or a widget such as Shopify's {width}.

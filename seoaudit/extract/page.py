@@ -27,12 +27,12 @@ _HTML_START = re.compile(
     rb"(?:\xef\xbb\xbf)?\s*(?:<\?xml[^>]*>\s*)?(?:<!--.*?-->\s*)*+<(?:!doctype html|html|head|body|title)\b",
     re.I | re.S,
 )
-_LINK = re.compile(r'<([^>]*)>((?:\s*;\s*[\w*-]+(?:\s*=\s*(?:"[^"]*"|[^;,]*))?)*)')
-_PARAMETER = re.compile(r'([\w*-]+)\s*=\s*(?:"([^"]*)"|([^;,\s]*))')
+_LINK = re.compile(r'<([^<>]*+)>((?:\s*;\s*[\w*-]+(?:\s*=\s*(?:"[^"]*"|[^;,]*))?)*)')
+_PARAMETER = re.compile(r'(?<![\w*-])([\w*-]++)\s*=\s*(?:"([^"]*)"|([^;,\s]*))')
 _COOKIE_VALUE = re.compile(r"^([^=;]*=)?[^;]*")
 _CHALLENGE = re.compile(
     rb"<title>\s*(?:Just a moment\.\.\.|Attention Required! \| Cloudflare|Pardon Our Interruption|DDoS-Guard"
-    rb"|Vercel Security Checkpoint|Sucuri WebSite Firewall[^<]*|Access to this page has been denied\.?)\s*</title>"
+    rb"|Vercel Security Checkpoint|Sucuri WebSite Firewall[^<]*+|Access to this page has been denied\.?)\s*</title>"
     rb"|window\._cf_chl_opt|captcha-delivery\.com/captcha|Incapsula incident ID|/\.well-known/sgcaptcha/",
     re.I,
 )

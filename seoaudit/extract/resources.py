@@ -5,7 +5,8 @@ import re
 from seoaudit.extract.tree import Tree, inside
 from seoaudit.model import Kind, Mark
 
-_FONT_URL = re.compile(r"""url\(\s*['"]?([^'")]+?\.(?:woff2?|ttf|otf|eot)(?:[?#][^'")]*)?)['"]?\s*\)""", re.I)
+_CSS_URL = re.compile(r"""url\(\s*+(?:"([^"]*+)"|'([^']*+)'|([^'"()\s]*+))""", re.I)
+_FONT = re.compile(r"\.(?:woff2?|ttf|otf|eot)(?:[?#]|$)", re.I)
 _SCRIPT_TYPES = ("", "module", "text/javascript", "application/javascript", "application/x-javascript")
 
 
@@ -19,7 +20,7 @@ def read_resources(tree: Tree) -> None:
             waits = kind == "module" or {"async", "defer", "nomodule"} & attributes.keys() or not inside(node, "head")
             tree.refer(Kind.SCRIPT, src, marks=0 if waits else Mark.BLOCKING)
     for node in tree.all("style"):
-        for href in _FONT_URL.findall(node.text()):
+        for href in filter(_FONT.search, map("".join, _CSS_URL.findall(node.text()))):
             tree.refer(Kind.FONT, href, marks=Mark.FALLBACK)
     for node in tree.all("video") + tree.all("audio") + tree.all("source") + tree.all("track"):
         tree.refer(Kind.MEDIA, node.attrs.sget("src"))

@@ -55,7 +55,7 @@ class Group:
 
 class Robots:
     def __init__(self, body: bytes = b"") -> None:
-        text = body[:MAX_BYTES].decode("utf-8-sig", "replace")
+        text = body[:MAX_BYTES].decode(errors="replace").lstrip("\ufeff\ufffd")  # a byte order mark, even half of one
         lines = (_line(number, line) for number, line in enumerate(re.split(r"\r\n?|\n", text), 1))
         self.lines = [line for line in lines if line.text]
         self.sitemaps = [line.value for line in self.lines if line.field == "sitemap" and line.value]

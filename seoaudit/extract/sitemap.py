@@ -1,5 +1,6 @@
 """Sitemaps, indexes and feeds, told apart by their content and read as leniently as can be."""
 
+import gzip
 import io
 import re
 import zlib
@@ -16,55 +17,61 @@ _FORMATS = {"urlset": "urlset", "sitemapindex": "sitemapindex", "rss": "rss", "R
 _ENTRIES = {"urlset": "url", "sitemapindex": "sitemap", "rss": "item", "atom": "entry"}
 _HTML = re.compile(rb"<(?:!doctype html|html|head|body)\b", re.I)
 _ROOT = re.compile(rb"<(?:[\w.-]+:)?(urlset|sitemapindex|rss|RDF|feed)[\s/>]")
-_BARE_AMPERSAND = re.compile(rb"(<!\[CDATA\[.*?\]\]>)|&(?!(?:amp|lt|gt|quot|apos|#\d+|#x[\da-fA-F]+);)", re.S)
+_BARE_AMPERSAND = re.compile(rb"(<!\[CDATA\[.*?(?:\]\]>|\Z))|&(?!(?:amp|lt|gt|quot|apos|#\d+|#x[\da-fA-F]+);)", re.S)
 
 
 def read_sitemap(body: bytes) -> Sitemap:
-    if body.startswith(b"\x1f\x8b"):
-        try:
-            body = _gunzip(body)
-        except zlib.error as error:
-            return Sitemap("unknown", size=len(body), syntax_error=f"broken gzip: {error}")
-    sitemap = Sitemap("unknown", size=len(body), too_large=len(body) > MAX_BYTES)
+    body, damage = _gunzip(body) if body.startswith(b"\x1f\x8b") else (body, None)
+    sitemap = Sitemap("unknown", size=len(body), syntax_error=damage, too_large=len(body) > MAX_BYTES)
     if body.startswith((b"\xff\xfe", b"\xfe\xff")):
         body = re.sub(r"^<\?xml[^>]*>", "", body.decode("utf-16", "replace")).encode()
         sitemap.syntax_error = "not UTF-8"
     body = body.removeprefix(b"\xef\xbb\xbf")
-    start = body[:10_000].lstrip()
+    start = body[:100_000]
     root, html = _ROOT.search(start), _HTML.search(start)
     if sitemap.too_large:
         return sitemap
     if not body.strip():
-        sitemap.format = "empty"
+        sitemap.format = "unknown" if damage else "empty"
     elif root and not (html and html.start() < root.start()):
         sitemap.format = _FORMATS[root[1].decode()]
-        _read_xml(sitemap, body)
+        _read_xml(sitemap, body, root.start())
     elif html:
         sitemap.format = "html"
-    elif not start.startswith(b"<"):
+    elif not start.lstrip().startswith(b"<"):
         lines = [line.strip() for line in body.decode(errors="replace").splitlines()]
         sitemap.entries = [Entry(line) for line in lines if line.lower().startswith(("http://", "https://"))]
         sitemap.format = "text" if sitemap.entries else "unknown"
     return sitemap
 
 
-def _gunzip(body: bytes) -> bytes:
-    """At most one byte past the limit, however much the file would unpack to."""
-    unpacked = b""
-    while body.startswith(b"\x1f\x8b") and len(unpacked) <= MAX_BYTES:
-        member = zlib.decompressobj(wbits=31)
-        unpacked += member.decompress(body, MAX_BYTES + 1 - len(unpacked))
-        body = member.unused_data
-    return unpacked
+def _gunzip(body: bytes) -> tuple[bytes, str | None]:
+    """What can be unpacked, up to one byte past the limit, and the damage if there is any."""
+    unpacked = io.BytesIO()
+    try:
+        with gzip.GzipFile(fileobj=io.BytesIO(body)) as file:
+            while chunk := file.read1(min(2**16, MAX_BYTES + 1 - unpacked.tell())):
+                unpacked.write(chunk)
+    except (OSError, EOFError, zlib.error) as error:
+        kept = unpacked.getvalue()
+        # Half a line of a text sitemap would name another URL.
+        cut = isinstance(error, EOFError) and b"<" not in kept
+        return kept.rpartition(b"\n")[0] if cut else kept, f"broken gzip: {error}"
+    return unpacked.getvalue(), None
 
 
-def _read_xml(sitemap: Sitemap, body: bytes) -> None:
+def _read_xml(sitemap: Sitemap, body: bytes, root_at: int) -> None:
     try:
         sitemap.entries = list(_entries(sitemap, body, recover=False))
     except etree.XMLSyntaxError as error:
-        sitemap.syntax_error = error.msg
+        sitemap.syntax_error = sitemap.syntax_error or error.msg
+        # Servers print blank lines and warnings before the document.
+        declaration = body.find(b"<?xml ", 0, root_at)
+        body = body[declaration if declaration >= 0 else root_at :]
         # libxml2 would drop a bare ampersand with the parameter after it, and so name another URL.
-        mended = _BARE_AMPERSAND.sub(lambda match: match[1] or b"&amp;", body[body.index(b"<") :])
+        mended = _BARE_AMPERSAND.sub(lambda match: match[1] or b"&amp;", body)
+        # An entry that the file breaks off in would name half a URL.
+        mended = mended[: mended.rfind(b">") + 1]
         sitemap.entries = []
         try:
             sitemap.entries.extend(_entries(sitemap, mended, recover=True))
@@ -74,13 +81,15 @@ def _read_xml(sitemap: Sitemap, body: bytes) -> None:
 
 def _entries(sitemap: Sitemap, body: bytes, *, recover: bool) -> Iterator[Entry]:
     tag = "{*}" + _ENTRIES[sitemap.format]
-    events = etree.iterparse(io.BytesIO(body), tag=tag, recover=recover, resolve_entities=False, no_network=True)
+    events = etree.iterparse(
+        io.BytesIO(body), tag=tag, recover=recover, remove_comments=True, resolve_entities=False, no_network=True
+    )
     for _, element in events:
         if entry := _entry(element, sitemap.format):
             yield entry
         element.clear()
-        while element.getprevious() is not None:
-            del element.getparent()[0]
+        while element.getprevious() is not None and (parent := element.getparent()) is not None:
+            del parent[0]
     root = getattr(events, "root", None)
     sitemap.namespace = root.tag[1:].partition("}")[0] if root is not None and root.tag.startswith("{") else None
 
