@@ -113,3 +113,12 @@ def test_long_runs_in_markup_are_got_through(frame, piece):
 @pytest.mark.parametrize("junk", ["<" * 300_000, "<a>;" + "a" * 300_000], ids=["brackets", "parameter"])
 def test_long_runs_in_a_link_header_are_got_through(junk):
     assert make_page(headers={"Link": junk + ", </c>; rel=canonical"}).canonical == f"{SITE}/c"
+
+
+def test_only_an_unparsable_href_is_marked_malformed():
+    links = make_page('<a href="http://[oops">x</a><a href="http://a.test]">y</a><a href=tel:0>z</a>').doc.links
+    assert [(link.url, link.marks) for link in links] == [(None, Mark.MALFORMED), (None, Mark.MALFORMED), (None, 0)]
+
+
+def test_a_redirect_that_spells_out_the_default_port_stays_on_the_site():
+    assert make_page(status=302, headers={"Location": f"{SITE}:443/home"}).redirect.url == f"{SITE}/home"
