@@ -18,7 +18,7 @@ from seoaudit.text import digest
 
 _TIES = [int(kind) for kind in (Kind.HREFLANG, Kind.SITEMAP_HREFLANG, Kind.NEXT, Kind.PREV)]
 _PAGE_KEYS = urls.key_pattern(urls.PAGINATION_KEYS - {"p"})  # ?p= is as often the id of a post
-_PAGE_PATH = re.compile(r"/page/\d+/?(?=\?|$)")
+_PAGE_PATH = re.compile(r"/page/\d+/?$")
 
 
 class _Families:
@@ -52,7 +52,8 @@ def duplicates(run: RunTables, key: ColumnElement[Any], shown: ColumnElement[Any
         members, series, text = array("i"), dict[int, int](), None
         for row in rows:
             members.append(row.url_id)
-            families.join(row.url_id, series.setdefault(digest(_series(row.url)), row.url_id))
+            for first in _first_pages(row.url):
+                families.join(row.url_id, series.setdefault(digest(first), row.url_id))
             text = text or row.shown
         yield from _hits(run, members, families, text)
 
@@ -69,9 +70,11 @@ def _hits(run: RunTables, members: "array[int]", families: _Families, text: str 
             yield Hit(url_id=member, text=text, other_pages=len(members) - sizes[family], such_as=example)
 
 
-def _series(url: str) -> str:
-    """The address of the first page, where the URL is a later page of a list."""
-    return _PAGE_PATH.sub("/", url).partition("?")[0] + "?" + urls.strip_parameters(url, _PAGE_KEYS).partition("?")[2]
+def _first_pages(url: str) -> list[str]:
+    """Where a list may begin if the URL is a later page of it; otherwise the URL itself."""
+    address, _, query = urls.strip_parameters(url, _PAGE_KEYS).partition("?")
+    first = _PAGE_PATH.sub("", address)
+    return [f"{first}?{query}"] if first == address else [f"{first}?{query}", f"{first}/?{query}"]
 
 
 def _tied(run: RunTables, column: str) -> _Families:

@@ -147,7 +147,7 @@ def soft_404(run: RunTables) -> Iterator[Hit]:
     Fix: answer 404 or 410, or restore the content.
     """
     page = run.page.c
-    made_up = (probe for url, probe in _probes(run).items() if MISSING_PATH in url)
+    made_up = (probe for url, probe in _probes(run).items() if MISSING_PATH in urls.path(url))
     texts = {digest(probe.doc.text) for probe in made_up if probe.document and probe.doc.text}
     # Some sites answer every unknown path with their home page, which is no error page.
     fronts = run.html(page.text_hash).where(run.source.c.id.in_([run.home_id, *run.front_ids]))

@@ -60,6 +60,7 @@ def _faulty(serve):
         "/part2": headed("Parts"),
         "/list": headed("List"),
         "/list?page=2": headed("List"),
+        "/list/page/3/": headed("List"),
         "/copy": headed("List", canonical("/list")),
         "/links/broken": html("/gone"),
         "/links/private": html("/private", f"{other}/private", f"{other}/fine"),

@@ -1,7 +1,7 @@
 from tests.rules.examples import OnPage, OnSite, rule_test
 from tests.rules.sites import FAULTY
 
-TIED = ["/en", "/de", "/part1", "/part2", "/list", "/list?page=2", "/copy"]
+TIED = ["/en", "/de", "/part1", "/part2", "/list", "/list?page=2", "/list/page/3/", "/copy"]
 UNSEEN = ['<div id="root"></div><script src="/app.js"></script>', {"html": "<p>Gone", "status": 404}]
 
 EXAMPLES = [
