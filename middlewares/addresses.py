@@ -9,7 +9,7 @@ from scrapy.crawler import Crawler
 from scrapy.utils.httpobj import urlparse_cached
 
 from seoaudit import addresses
-from seoaudit.crawl.network import approved
+from seoaudit.crawl.network import approved, pin_connections
 from seoaudit.crawl.opening import pinned
 from seoaudit.crawl.requests import Unanswered
 from seoaudit.crawl.session import Component
@@ -26,6 +26,7 @@ class AddressMiddleware(Component):
         approved.clear()
 
     async def process_request(self, request: Request) -> None:
+        pin_connections(self.crawler)
         host = urlparse_cached(request).hostname or ""
         if host not in approved:
             await self.approve(host, proxied=bool(request.meta.get("proxy")))

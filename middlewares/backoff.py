@@ -18,6 +18,7 @@ from seoaudit.model import Outcome, Page, Reason
 FIRST_WAIT = 0.5  # seconds, doubled at each further try
 PATIENCE = {429: 6, 503: 4}  # tries that the site's own refusals get
 SILENCES = 15  # timeouts in a row, after which an outside host is left alone
+REFUSALS = 3  # URLs in a row that got 429 at every try, likewise
 _PASSING = (Reason.TIMEOUT, Reason.CONNECTION, Reason.DNS_FAILURE, Reason.PROTOCOL)
 
 
@@ -38,9 +39,11 @@ class BackoffMiddleware(Component):
                 )
                 return response
             # robots.txt comes first of all, and a start that is down should say so soon.
-            if tries >= (
-                PATIENCE[status] if visit.internal and visit.id else self.retries
-            ) or not self.crawler.settings.getbool("RETRY_ENABLED"):
+            patient = visit.internal and visit.id and self.crawler.settings.getbool("RETRY_ENABLED")
+            if tries >= (PATIENCE[status] if patient else self.retries):
+                host.refusals += status == 429
+                if host.refusals >= REFUSALS and not visit.internal:
+                    self._give_way(host, False, f"{host.origin} keeps answering 429")
                 return response
             wait = wait or FIRST_WAIT * 2**tries
             host.slow_down(wait, 0 if tries else request.meta.get("sent", 0))

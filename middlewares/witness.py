@@ -39,8 +39,13 @@ class WitnessMiddleware(Component):
         return response
 
     async def process_exception(self, request: Request, exception: Exception) -> None:
-        if self._is_watched(request) and failure(request.url, exception, 0).reason in _SILENT:
-            await self._question(self.session.hosts.of(request.url), login=False)
+        if not self._is_watched(request) or failure(request.url, exception, 0).reason not in _SILENT:
+            return
+        host, home = self.session.hosts.of(request.url), self.session.site.home
+        if host.obstacle and home and urls.origin(home) == host.origin:
+            # robots.txt could be had when the run began. Going on without it would write off the whole queue.
+            self.session.stop("paused", f"{host.origin}: {host.obstacle.note}. Resume when it is back")
+        await self._question(host, login=False)
 
     def _is_watched(self, request: Request) -> bool:
         visit = request.meta.get("visit")

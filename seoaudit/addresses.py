@@ -7,7 +7,7 @@ from typing import Literal
 Reach = Literal["public", "private", "never"]
 _NAT64 = ipaddress.ip_network("64:ff9b::/96")
 # Cloud metadata services that live outside the link-local ranges.
-_METADATA = {ipaddress.ip_address("fd00:ec2::254"), ipaddress.ip_address("100.100.100.200")}
+_METADATA = set(map(ipaddress.ip_address, ("fd00:ec2::254", "100.100.100.200", "168.63.129.16")))
 
 
 def reach(address: str) -> Reach:
@@ -16,7 +16,8 @@ def reach(address: str) -> Reach:
         ip = ipaddress.IPv4Address(int(ip) % 2**32) if ip in _NAT64 else ip.ipv4_mapped or ip.sixtofour or ip
     if ip.is_link_local or ip.is_multicast or ip in _METADATA:
         return "never"
-    return "public" if ip.is_global else "private"
+    retired = isinstance(ip, ipaddress.IPv6Address) and (ip.is_site_local or ip.is_reserved)
+    return "public" if ip.is_global and not retired else "private"
 
 
 def is_literal(host: str) -> bool:

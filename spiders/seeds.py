@@ -99,4 +99,6 @@ def _trouble(page: Page) -> str | None:
         return f"answers with a firewall's challenge{advice}"
     if page.status is None:
         return f"{'is blocked' if page.outcome is Outcome.BLOCKED else 'cannot be reached'}: {page.note}{advice}"
+    if page.reason in (Reason.ERROR, Reason.UNDECODABLE):
+        return f"answers {page.status}, but {page.note}"
     return None if 200 <= page.status < 300 else f"answers {page.status}"

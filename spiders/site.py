@@ -60,7 +60,12 @@ class SiteSpider(Spider):
             if visit.want == Want.STATUS:
                 page.reason = Reason.STATUS_ONLY
             elif is_html(page):
-                trees.append(read_body(page, response.body, self.session.scope, keep=self.shares_html))
+                try:
+                    trees.append(read_body(page, response.body, self.session.scope, keep=self.shares_html))
+                except Exception as error:  # the row keeps the answer, and says whose fault this is
+                    self.logger.exception("%s could not be read", visit.url)
+                    page.outcome, page.reason, page.raw = Outcome.FAILED, Reason.ERROR, None
+                    page.note = f"seoaudit could not read the HTML: {error!r}"[:500]
         yield from self._item(visit, page, trees, response.body)
 
     def parse_other(self, response: Response) -> None:

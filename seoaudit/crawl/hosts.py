@@ -38,6 +38,7 @@ class Host:
     obstacle: Page | None = None  # what each URL gets while robots.txt cannot be had, or the host has given out
     obstacle_until: float = 0
     silences: int = 0
+    refusals: int = 0
     unverified: bool = False
     witnesses: deque[str] = field(default_factory=lambda: deque(maxlen=2))
 
@@ -54,7 +55,7 @@ class Host:
             self.slowed_at = now
 
     def recover(self) -> None:
-        self.silences = 0
+        self.silences = self.refusals = 0
         self.spacing = 0.85 * self.spacing if self.spacing > 0.02 else 0
 
 

@@ -51,10 +51,10 @@ def urlset(*paths):
 class Server:
     """`routes` maps a path with its query, or "*", to HTML, a `Reply`, or a function from `Seen` to either."""
 
-    def __init__(self, routes=None, *, address="127.0.0.1", certificate=None):
+    def __init__(self, routes=None, *, address="127.0.0.1", port=0, certificate=None):
         self.routes = dict(routes or {})
         self.seen = []
-        self._http = _Quiet((address, 0), _Handler)
+        self._http = _Quiet((address, port), _Handler)
         self._http.site = self
         if certificate:
             context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
@@ -138,3 +138,27 @@ def wait_for(condition, seconds=60):
         assert time.monotonic() < deadline, "waited in vain"
         time.sleep(0.01)
     return result
+
+
+def in_turn(*replies):
+    """A route that gives each reply once, and then keeps to the last."""
+    left = list(replies)
+    return lambda seen: left.pop(0) if len(left) > 1 else left[0]
+
+
+def stream(piece, count, *, pause=0, media_type="text/html", sent=None):
+    """A route that sends its body piece by piece, refuses HEAD, and notes in `sent` each piece that went."""
+
+    def route(seen):
+        if seen.method == "HEAD":
+            return Reply(status=405)
+        head = f"HTTP/1.1 200 OK\r\nContent-Type: {media_type}\r\nContent-Length: {len(piece) * count}\r\n\r\n"
+        seen.connection.sendall(head.encode())
+        for _ in range(count):
+            seen.connection.sendall(piece)
+            if sent is not None:
+                sent.append(len(piece))
+            time.sleep(pause)
+        return Reply(raw=b"")
+
+    return route
