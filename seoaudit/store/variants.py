@@ -1,6 +1,6 @@
 """Counts the duplicates among a path's query strings, and so ends faceted navigation."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 
 from sqlalchemy import Connection, select
 
@@ -32,19 +32,28 @@ def count_duplicates(connection: Connection, run_id: int, results: list[Result])
     insert(connection, variants, "run_id family variant duplicates originals", rows, "update")
 
 
-def exhausted(connection: Connection, run_id: int, visits: list[Visit], limit: int) -> dict[int, Reason]:
-    """Those of the visits that are not worth a request, by id."""
-    members = [(v, kin) for v in visits if limit and v.page and not v.listed and (kin := traps.family(v.url))]
-    tally = _tally(connection, run_id, {family for _, (family, _) in members})
-    totals = {family: sum(counts[0] for counts in known.values()) for family, known in tally.items()}
-    spent = {}
-    for visit, (family, variant) in members:
-        if totals.get(digest(family), 0) >= limit:
-            duplicates, originals = tally[digest(family)].get(digest(variant), (0, 0))
-            on_trial = "&" not in variant and duplicates < _TRIALS
-            if originals <= duplicates and not on_trial and variant not in PAGINATION_KEYS - {"p"}:
-                spent[visit.id] = Reason.TRAP if variant == "*" else Reason.MAX_QUERY_VARIANTS
-    return spent
+def sift(connection: Connection, run_id: int, visits: list[Visit], limit: int) -> tuple[list[Visit], dict[int, Reason]]:
+    """The visits to make now, and by id those not worth a request. The rest wait for what the first ones show."""
+    members = {v.id: kin for v in visits if limit and v.page and not v.listed and (kin := traps.family(v.url))}
+    tally = _tally(connection, run_id, {family for family, _ in members.values()})
+    totals = Counter({family: sum(counts[0] for counts in known.values()) for family, known in tally.items()})
+    unproven: Counter[int] = Counter()
+    taken: list[Visit] = []
+    spent: dict[int, Reason] = {}
+    for visit in visits:
+        if visit.id in members and members[visit.id][1] not in PAGINATION_KEYS - {"p"}:
+            family, variant = digest(members[visit.id][0]), members[visit.id][1]
+            duplicates, originals = tally[family].get(digest(variant), (0, 0))
+            if originals <= duplicates:
+                on_trial = "&" not in variant and duplicates < _TRIALS
+                if totals[family] >= limit and not on_trial:
+                    spent[visit.id] = Reason.TRAP if variant == "*" else Reason.MAX_QUERY_VARIANTS
+                    continue
+                unproven[family] += 1
+                if unproven[family] > max(limit - totals[family], _TRIALS):
+                    continue
+        taken.append(visit)
+    return taken, spent
 
 
 def _tally(connection: Connection, run_id: int, families: set[str]) -> Tally:

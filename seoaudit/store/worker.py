@@ -17,7 +17,7 @@ from seoaudit.store.bulk import chunks, upsert
 from seoaudit.store.database import Database
 from seoaudit.store.frontier import VISIT_COLUMNS, Frontier
 from seoaudit.store.schema import Lane, State, hosts, runs, urls, workers
-from seoaudit.store.variants import count_duplicates, exhausted
+from seoaudit.store.variants import count_duplicates, sift
 from seoaudit.store.writer import erase_results, write_errors, write_results
 
 T = TypeVar("T")
@@ -145,7 +145,8 @@ class Worker:
                 count, spent = delivery.wanted[lane], lane is Lane.PAGES and budget <= 0
                 count = min(count, budget) if lane is Lane.PAGES and not spent else count
                 visits = self.frontier.waiting(connection, lane, count, delivery.busy_hosts, again=spent)
-                skipped |= exhausted(connection, self.run_id, visits, self.options.max_query_variants)
+                visits, needless = sift(connection, self.run_id, visits, self.options.max_query_variants)
+                skipped |= needless
                 if lane is Lane.FIRST and budget <= 0:
                     skipped |= {visit.id: Reason.MAX_PAGES for visit in visits if visit.page and not visit.via}
                 leases[lane] = [visit for visit in visits if visit.id not in skipped]

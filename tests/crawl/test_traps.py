@@ -57,7 +57,7 @@ def test_filters_do_not_eat_the_budget_of_a_shop(work, serve):
     assert {crawl.pages[url]["outcome"] for url in items + plain} == {"fetched"}
     paths = site.paths()
     assert max(map(paths.index, plain)) < paths.index(items[50])
-    assert sum(path.startswith("/shop?") for path in paths) < 200
+    assert sum(path.startswith("/shop?") for path in paths) < 100
     assert crawl.summary["reasons"].keys() == {"max_query_variants"}
     named = crawl.stdout.partition("Parameters that made the most URLs")[2]
     assert all(name in named for name in FACETS)
