@@ -30,6 +30,7 @@ _COMPONENTS: dict[str, dict[str, object]] = {
     },
     "ITEM_PIPELINES": {
         "seoaudit.pipelines.images.ImagesPipeline": 200,
+        "seoaudit.pipelines.duplicates.DuplicatesPipeline": 300,
         "seoaudit.pipelines.rules.RulesPipeline": 700,
         "seoaudit.pipelines.storage.StoragePipeline": 800,
         "seoaudit.pipelines.export.ExportPipeline": 900,
@@ -91,6 +92,8 @@ class Audit:
         if not hasattr(self.crawler.spider, "session"):
             return  # a team's other spiders stay as they are
         settings.setdict(_SETTINGS, "addon")
+        if not settings.getbool("REMOTE_CONTROL_ENABLED"):  # merely importing it takes a tenth of start-up
+            settings["EXTENSIONS_BASE"].pop("scrapy.extensions.remote_control.RemoteControl")
         for name, components in _COMPONENTS.items():
             settings.set(name, components | settings.getdict(name), max(settings.getpriority(name) or 0, 15))
         # A crawl makes few cycles and many small objects, which the collector would keep walking.

@@ -49,7 +49,9 @@ def read_anchors(tree: Tree) -> bool:
             marks |= Mark.NOFOLLOW if _NOFOLLOW.search(rel) else 0
         if url is None:
             href = "data:" if href[:5].lower() == "data:" else href
-        elif (5 < len(text) < 14 and traps.is_action_label(text, url)) or _has_method(attributes):
+        elif (5 < len(text) < 14 and traps.is_action_label(text, url)) or (
+            ("data-method" in attributes or "data-turbo-method" in attributes) and _has_method(attributes)
+        ):
             marks |= Mark.ACTION
         link = anchors[node.mem_id] = Link(Kind.ANCHOR, href, url, internal, text, rel, marks)
         links.append(link)

@@ -189,6 +189,7 @@ class Document(Struct, omit_defaults=True):
     word_count: int = 0
     content: Content | None = None
     content_hash: int | None = None
+    signature: bytes | None = None
     needs_browser: str | None = None  # the sign that scripts supply the content
 
     @property
