@@ -6,6 +6,7 @@ from seoaudit.item import PageItem
 
 class RulesPipeline(PagePipeline):
     def process_page(self, item: PageItem) -> None:
+        item.findings = item.findings and self.session.runner.configured(item.page, item.findings)
         if self.options.audit:
             item.findings += self.session.runner.check_page(item.page)
         item["findings"] = [

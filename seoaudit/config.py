@@ -10,6 +10,7 @@ from seoaudit.errors import UsageError
 from seoaudit.limits import Limits
 from seoaudit.model import Severity
 from seoaudit.options import CREDENTIALS, Options, Patterns, explain, unknown
+from seoaudit.queries import Extraction, Search
 
 _FILE_OPTIONS = ("urls", "robots_file", "out")
 
@@ -38,6 +39,12 @@ class Config(BaseModel):
     thresholds: Limits = Limits()
     rules: dict[str, RuleSetting] = {}
     overrides: list[Override] = []
+    extract: dict[str, Extraction] = {}
+    search: dict[str, Search] = {}
+
+    @property
+    def has_queries(self) -> bool:
+        return bool(self.extract or self.search)
 
     @classmethod
     def read(cls, name: str | None) -> Self:
@@ -55,6 +62,7 @@ class Config(BaseModel):
             if misplaced := data.keys() & Options.model_fields.keys():
                 raise UsageError(f"{file}: '{min(misplaced)}' belongs under [options]") from None
             known = [*cls.model_fields, *Limits.model_fields, *RuleSetting.model_fields, *Override.model_fields]
+            known += [*Extraction.model_fields, *Search.model_fields]
             raise UsageError(
                 f"{file}: {unknown('key', strangers[0], known) if strangers else explain(error)}"
             ) from None

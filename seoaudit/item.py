@@ -1,5 +1,7 @@
 """The item that pipelines and feeds get for each page URL."""
 
+from collections.abc import Mapping
+from numbers import Integral, Real
 from typing import Any
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
@@ -7,9 +9,8 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 from seoaudit.extract.tree import Tree
 from seoaudit.model import Finding, Hit, Page, Severity, Visit
 from seoaudit.rules.registry import RULE_ID
-from seoaudit.store.views import VIEWS
-
-_RESERVED = {*VIEWS["pages"].columns, "findings"}
+from seoaudit.store.views import RESERVED_FIELDS
+from seoaudit.text import storable_text
 
 
 class PageItem(dict[str, Any]):
@@ -61,13 +62,24 @@ class PageItem(dict[str, Any]):
     ) -> None:
         if not RULE_ID.fullmatch(rule):
             raise ValueError(f"'{rule}' is no rule id: use up to 80 lower-case letters, digits and hyphens")
-        detail = Hit(**evidence).detail
-        self.findings.append(Finding(rule, Severity(severity), category[:40], str(target or ""), detail, "pipeline"))
+        hit = Hit(target, **evidence)
+        self.findings.append(Finding(rule, Severity(severity), category[:40], hit.target, hit.detail, "pipeline"))
 
     @property
     def custom(self) -> dict[str, Any]:
-        return {name: value for name, value in self.items() if name not in _RESERVED}
+        return {storable_text(name)[:190]: _plain(value) for name, value in self.items() if name not in RESERVED_FIELDS}
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A copy or a pickle is a plain dict, since a parsed document cannot be either."""
         return dict, (dict(self),)
+
+
+def _plain(value: Any) -> Any:
+    """What JSON can hold of it, so that no value can fail the commit."""
+    if isinstance(value, Mapping):
+        return {storable_text(name): _plain(inner) for name, inner in value.items()}
+    if isinstance(value, list | tuple | set | frozenset):
+        return [_plain(inner) for inner in value]
+    if isinstance(value, Real) and not isinstance(value, bool):
+        return int(value) if isinstance(value, Integral) else float(value)
+    return value if value is None or isinstance(value, bool) else storable_text(value)

@@ -189,6 +189,9 @@ class Options(BaseModel):
     project_name: Annotated[Line, Field(max_length=190)] | None = Field(
         None, description="Groups runs; by default the start's host and port"
     )
+    webhook: Annotated[str, AfterValidator(lambda text: text if text.startswith("env:") else _url(text))] | None = (
+        Field(None, description="Address, or env:NAME, that gets the summary when the run ends")
+    )
     config: File | None = Field(None, description="TOML file of options, thresholds and rule switches")
     out: File | None = Field(None, description="Folder for exports; by default audits/PROJECT/RUN/")
     export: Annotated[Names, _among(EXPORTS)] = Field(

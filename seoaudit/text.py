@@ -20,6 +20,11 @@ def digest(text: str | bytes) -> int:
     return xxh3_64_intdigest(text.encode(errors="replace") if isinstance(text, str) else text) - 2**63
 
 
+def storable_text(value: object) -> str:
+    """Without the lone surrogates that JSON escapes and teams' code can make, and that no database takes."""
+    return str(value).encode(errors="replace").decode()
+
+
 def squeeze(text: str) -> str:
     return " ".join(text.split())
 

@@ -36,7 +36,8 @@ class SiteSpider(Spider):
         spider.session = Session(crawler, kwargs)
         spider.session.apply_settings()
         spider.seeds = Seeds(spider.session)
-        spider.shares_html = cls is not SiteSpider or bool(crawler.settings.getdict("ITEM_PIPELINES"))
+        others_look = crawler.settings.getdict("ITEM_PIPELINES") or spider.session.runner.config.has_queries
+        spider.shares_html = cls is not SiteSpider or bool(others_look)
         return spider
 
     async def start(self) -> AsyncIterator[Any]:

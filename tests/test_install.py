@@ -3,13 +3,11 @@
 import shutil
 import subprocess
 import sys
-import sysconfig
-import venv
 import zipfile
 
 import pytest
 
-from tests.support.project import ROOT, copy_project
+from tests.support.project import ROOT, bare_environment, copy_project
 from tests.support.server import html
 
 
@@ -50,13 +48,10 @@ def test_the_wheel_holds_every_file_of_the_source(wheel):
 
 @pytest.mark.parametrize("package", ["wheel", "git_url"])
 def test_an_installed_copy_audits_a_site(package, request, tmp_path, serve):
-    venv.create(tmp_path / "env", symlinks=True)
-    python, packages = tmp_path / "env/bin/python", next(tmp_path.glob("env/lib/*/site-packages"))
-    # A path in a .pth file brings the libraries, but not the editable install, which is a .pth file itself.
-    (packages / "libraries.pth").write_text(sysconfig.get_path("purelib"))
+    python = bare_environment(tmp_path / "env")
     flags = ["--no-deps", "--no-index", "--no-build-isolation", "--ignore-installed", "--no-compile"]
     run(python, "-m", "pip", "install", *flags, request.getfixturevalue(package))
-    assert str(packages) in run(python, "-c", "import seoaudit.spiders as s; print(s.__file__)", cwd=tmp_path)
+    assert str(tmp_path / "env") in run(python, "-c", "import seoaudit.spiders as s; print(s.__file__)", cwd=tmp_path)
 
     site = serve({"/": html("/gone")})
     assert "link-to-broken" in run(tmp_path / "env/bin/seoaudit", "crawl", site.url, "--out", "out", cwd=tmp_path)

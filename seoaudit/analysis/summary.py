@@ -20,7 +20,7 @@ def summarise(run: Run, runner: Runner, state: str, reason: str | None = None) -
     issues = _issues(run, runner)
     by_severity = {s.value: sum(issue["findings"] for issue in issues if issue["severity"] == s) for s in Severity}
     raised = run.database.read(select(errors).filter_by(run_id=run.id).order_by(errors.c.name))
-    return outline(run, state, reason) | {
+    return run.outline(state, reason) | {
         "complete": state == "finished" and not coverage.limits,
         "pages": coverage.requested,
         "findings": by_severity,
@@ -31,24 +31,6 @@ def summarise(run: Run, runner: Runner, state: str, reason: str | None = None) -
         "parameters": _parameters(run),
         "withheld": _withheld(runner, coverage) if run.options.audit else {},
         "errored": {row.name: {"count": row._mapping["count"], "message": row.message} for row in raised},
-    }
-
-
-def outline(run: Run, state: str, reason: str | None) -> dict[str, Any]:
-    """What can be said without the database, which may be what failed."""
-    return {
-        "run": run.id,
-        "project": run.row.project,
-        "job_id": run.row.job_id,
-        "start": run.options.start,
-        "state": state,
-        "reason": reason,
-        "complete": False,
-        "pages": run.row.pages,
-        "score": None,
-        "findings": dict.fromkeys((severity.value for severity in Severity), None),
-        "audited": run.options.audit,
-        "out": run.options.out,
     }
 
 

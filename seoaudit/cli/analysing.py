@@ -4,8 +4,9 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from seoaudit.analysis.finish import analysis_steps
+from seoaudit.analysis.requery import queries_differ, requery
 from seoaudit.analysis.summary import summarise
-from seoaudit.cli.project import open_run, project_rules
+from seoaudit.cli.project import add_run, open_run, project_rules, setting
 from seoaudit.config import Config
 from seoaudit.errors import UsageError
 from seoaudit.export.files import export, write_summary
@@ -14,7 +15,7 @@ from seoaudit.rules.runner import Runner
 
 
 def analyse_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("run", type=int, metavar="RUN")
+    add_run(parser)
     parser.add_argument("--config", metavar="FILE", help="Thresholds and rule switches to use instead of the run's")
 
 
@@ -24,16 +25,20 @@ def analyse(arguments: Namespace) -> None:
         raise UsageError(f"run {run.id} is {run.state}; finish it first with: {command('resume', run)}")
     config = Config.read(arguments.config) if arguments.config else run.config
     runner = Runner(project_rules(), config)
-    runner.check_config()
+    runner.check_config(pipelines=config is run.config or bool(setting("ITEM_PIPELINES")))
+    new_queries = queries_differ(run, config)
     # Should this be killed, the run counts as not audited, rather than as one with few findings.
     unaudited = run.row.summary | {"audited": False, "score": None}
-    run.update(config=config.stored(), options=run.row.options | {"audit": False}, summary=unaudited)
+    run.update(options=run.row.options | {"audit": False}, summary=unaudited)
+    if new_queries:
+        requery(run, config)
+    run.update(config=config.stored())
     for _, step in analysis_steps(run, runner):
         step()
     run.update(options=run.row.options | {"audit": True})
     folder = Path(str(run.options.out))
     summary = summarise(run, runner, "finished") | {"seconds": run.row.seconds}
-    run.update(summary=summary)
     summary["files"] = export(run, run.options.export, folder)
+    run.update(summary=summary)
     write_summary(summary, folder)
     print_summary(console(), summary, run)

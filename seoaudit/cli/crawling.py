@@ -5,7 +5,7 @@ from argparse import SUPPRESS, ArgumentParser, Namespace
 from collections.abc import Iterable
 from typing import get_origin
 
-from seoaudit.cli.project import scrapy_settings
+from seoaudit.cli.project import add_run, scrapy_settings
 from seoaudit.errors import UsageError
 from seoaudit.options import ADJUSTABLE, Options
 
@@ -27,7 +27,7 @@ def crawl(arguments: Namespace) -> int:
 
 
 def resume_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("run", type=int, metavar="RUN")
+    add_run(parser)
     add_options(parser, ADJUSTABLE)
 
 

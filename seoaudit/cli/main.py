@@ -14,6 +14,10 @@ COMMANDS = {
     "resume": ("crawling", "Go on with a run that was paused, killed or cut short"),
     "demo": ("demo", "Serve a small faulty site on this machine, and audit it"),
     "runs": ("history", "List the stored runs"),
+    "show": ("history", "Print a run's summary as JSON"),
+    "delete": ("history", "Delete a run from the database"),
+    "sql": ("history", "Run a read-only query on the views audit_pages, audit_issues and the like"),
+    "init": ("scaffold", "Write a Scrapy project for your own pipelines and rules"),
     "analyse": ("analysing", "Run the rules on a stored run, without crawling"),
 }
 

@@ -1,7 +1,7 @@
 """The Scrapy project around the current folder, if there is one, whose settings the commands follow."""
 
 import os
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -39,10 +39,14 @@ def open_database(arguments: Namespace) -> "Database":
     return Database(arguments.database or setting("SEOAUDIT_DATABASE_URL"), create=False)
 
 
+def add_run(parser: ArgumentParser) -> None:
+    parser.add_argument("run", metavar="RUN", help="A run's number, or the id of a Scrapyd job")
+
+
 def open_run(arguments: Namespace) -> "Run":
     from seoaudit.store.runs import Run
 
-    return Run(open_database(arguments), arguments.run)
+    return Run.find(open_database(arguments), arguments.run)
 
 
 def project_rules() -> "dict[str, Rule]":

@@ -31,6 +31,7 @@ _COMPONENTS: dict[str, dict[str, object]] = {
     "ITEM_PIPELINES": {
         "seoaudit.pipelines.images.ImagesPipeline": 200,
         "seoaudit.pipelines.duplicates.DuplicatesPipeline": 300,
+        "seoaudit.pipelines.custom.CustomPipeline": 350,
         "seoaudit.pipelines.rules.RulesPipeline": 700,
         "seoaudit.pipelines.storage.StoragePipeline": 800,
         "seoaudit.pipelines.export.ExportPipeline": 900,

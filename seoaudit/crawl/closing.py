@@ -1,5 +1,7 @@
 """How a process leaves its run: the last commit, the state, and the summary."""
 
+import asyncio
+import json
 import logging
 import sys
 import time
@@ -7,12 +9,13 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from seoaudit.analysis.summary import outline, summarise
+from seoaudit.analysis.summary import summarise
 from seoaudit.crawl.ledger import Ledger
 from seoaudit.crawl.session import Session
 from seoaudit.errors import AuditError
 from seoaudit.export.files import write_summary
 from seoaudit.export.terminal import console, print_summary
+from seoaudit.export.webhook import notify
 
 logger = logging.getLogger("seoaudit")
 
@@ -34,7 +37,7 @@ async def close_run(ledger: Ledger, scrapy_reason: str) -> None:
         summary["seconds"] = round(run.row.seconds + time.monotonic() - session.began, 1)
         write_summary(summary, Path(str(session.options.out)))
     except AuditError as error:
-        summary = summary or outline(run, state, reason) | {"pages": session.pages}
+        summary = summary or run.outline(state, reason) | {"pages": session.pages}
         summary |= {
             "state": "failed",
             "complete": False,
@@ -50,12 +53,14 @@ async def close_run(ledger: Ledger, scrapy_reason: str) -> None:
     # Should this fail too, the run shows as interrupted, and resumes just as well.
     await ledger.call(_try, partial(session.worker.write, partial(session.worker.end, summary=summary, **ending)))
     database.close()
-    session.phase, session.summary = None, summary
+    session.phase = None
     for tidy in session.before_summary:
         tidy()
     _announce(session, summary)
     if session.jobdir:
         session.jobdir.lock.release()
+    if session.options.webhook:
+        await asyncio.to_thread(notify, session.options.webhook, summary)
 
 
 def _try(work: Any) -> None:
@@ -76,5 +81,7 @@ def _announce(session: Session, summary: dict[str, Any]) -> None:
     reason = f": {summary['reason']}" if summary["reason"] else ""
     if failed or settings["LOG_FILE"] or not sys.stderr.isatty():
         logger.log(logging.ERROR if failed else logging.INFO, "Run %d %s%s", summary["run"], summary["state"], reason)
+    if settings["LOG_FILE"]:  # Scrapyd serves the log, and nothing else of a job
+        logger.info("Summary: %s", json.dumps(summary))
     feeds_to_stdout = any(str(uri).startswith("stdout:") for uri in settings.getdict("FEEDS"))
     print_summary(console(sys.stderr if feeds_to_stdout else sys.stdout), summary, run)

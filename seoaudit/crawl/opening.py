@@ -80,8 +80,6 @@ def resumed_options(run: Run, given: dict[str, Any], defaults: dict[str, Any]) -
         limits = " or ".join(run.row.summary["limits"])
         more = f" To crawl further, raise {limits}." if limits else ""
         raise AlreadyFinished(f"Run {run.id} is already finished; its files are in {options.out}.{more}")
-    if run.row.state == "aborted":
-        raise UsageError(f"run {run.id} was aborted, and cannot be resumed")
     return options
 
 

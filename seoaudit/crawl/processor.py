@@ -21,10 +21,9 @@ class ItemProcessor(ItemPipelineManager):
             if outcome is not item and ItemAdapter.is_item(outcome):
                 item.update(ItemAdapter(outcome))
             return outcome
-        except DropItem:
-            raise
         except Exception as error:
-            Session.of(self.crawler).runner.report(self._culprit(error), error, item.page.url, log=False)
+            name = self._culprit(error) + (" (dropped)" if isinstance(error, DropItem) else "")
+            Session.of(self.crawler).runner.report(name, error, item.page.url, log=False)
             raise
         finally:
             self.rescue(item)

@@ -14,7 +14,7 @@ from seoaudit.crawl import opening
 from seoaudit.crawl.hosts import Hosts
 from seoaudit.crawl.jobdir import JobDir
 from seoaudit.credentials import Credentials, storable
-from seoaudit.errors import UsageError
+from seoaudit.export.webhook import address_of
 from seoaudit.item import PageItem
 from seoaudit.model import Result
 from seoaudit.rules.registry import load_rules
@@ -43,9 +43,7 @@ class Session:
             patience = float(opening.setting(settings, "SEOAUDIT_DATABASE_PATIENCE") or PATIENCE)
             return Database(address, create=run_id is None, patience=patience)
 
-        if run_id is not None and not str(run_id).isdigit():
-            raise UsageError(f"run must be a run's number, not '{run_id}'")
-        run = Run(database(), int(run_id)) if run_id else None
+        run = Run.find(database(), run_id) if run_id is not None else None
         run = run or (self.jobdir.run(database()) if self.jobdir and self.jobdir.file.exists() else None)
         self.resumed = run is not None
         defaults = opening.twin_defaults(settings, resumed=self.resumed)
@@ -56,7 +54,8 @@ class Session:
         self.credentials = Credentials.load(options)
         self.robots_file = read_text(Path(options.robots_file)).encode() if options.robots_file else None
         self.runner = Runner(rules, config)
-        self.runner.check_config()
+        self.runner.check_config(pipelines=bool(settings.getdict("ITEM_PIPELINES")))
+        address_of(options.webhook or "")  # an unset variable is refused now, and not at the end
         self.run = run or opening.create_run(database(), options, config, self.credentials)
         self.options = options.model_copy(update={"out": self.run.options.out})
         self.site = self.run.site
@@ -70,7 +69,6 @@ class Session:
         self.delivery = Delivery()
         self.items: dict[int, PageItem] = {}  # on their way from the spider to the storage pipeline
         self.before_summary: list[Callable[[], None]] = []
-        self.summary: dict[str, Any] | None = None
         self.stirred = asyncio.Event()
         self.ending: tuple[str, str | None] | None = None  # the state and its reason
         self.phase: str | None = None

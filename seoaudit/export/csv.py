@@ -3,7 +3,9 @@
 import csv
 import json
 from collections.abc import Iterable
+from itertools import chain
 from pathlib import Path
+from typing import TextIO
 
 _FORMULA = ("=", "+", "-", "@", "\t", "\r")
 
@@ -19,6 +21,8 @@ def cell(value: object) -> object:
 def write_csv(file: Path, columns: list[str], rows: Iterable[Iterable[object]]) -> None:
     with file.open("w", encoding="utf-8", newline="") as stream:
         stream.write("\ufeff")
-        writer = csv.writer(stream)
-        writer.writerow(map(cell, columns))
-        writer.writerows(map(cell, row) for row in rows)
+        write_rows(stream, chain([columns], rows))
+
+
+def write_rows(stream: TextIO, rows: Iterable[Iterable[object]]) -> None:
+    csv.writer(stream).writerows(map(cell, row) for row in rows)

@@ -114,7 +114,7 @@ def _notes(summary: dict[str, Any]) -> list[str]:
         notes.append(f"Parameters that made the most URLs: {', '.join(many)}.")
     if withheld := summary["withheld"]:
         notes.append(f"Not checked, since {next(iter(withheld.values()))}: {', '.join(withheld)}.")
-    notes += [f"{name} errored {count(e['count'], 'time')}: {e['message']}" for name, e in summary["errored"].items()]
+    notes += [f"{name} raised {count(e['count'], 'time')}: {e['message']}" for name, e in summary["errored"].items()]
     return notes
 
 

@@ -18,6 +18,7 @@ def _mixed(values: Hashes) -> Hashes:
     return values ^ (values >> np.uint64(31))
 
 
+_ODD = np.uint64(0x9E3779B97F4A7C15)
 _BYTE_PAIRS = _mixed(np.arange(1, 2**16 + 1, dtype=np.uint64))
 
 
@@ -38,8 +39,8 @@ def shingles(folded: str) -> Hashes:
     pairs = np.ndarray(len(data) - 1, "<u2", data, strides=(1,))
     firsts = np.frombuffer(data, np.uint8)[:-1]
     starts = (firsts == 32) | (firsts >= 0xE0) if has_unspaced_script(folded) else firsts == 32
-    words = np.add.reduceat(_BYTE_PAIRS.take(pairs), np.flatnonzero(starts))
-    return _mixed(words[:-2] * np.uint64(0x9E3779B97F4A7C15) + words[1:-1] * np.uint64(0xC2B2AE3D27D4EB4F) + words[2:])
+    words: Hashes = np.add.reduceat(_BYTE_PAIRS.take(pairs), np.flatnonzero(starts))
+    return _mixed((words[:-2] * _ODD + words[1:-1]) * _ODD + words[2:])
 
 
 def _signature(hashes: Hashes) -> bytes:

@@ -4,6 +4,8 @@ from enum import StrEnum
 
 from msgspec import Struct
 
+from seoaudit.text import storable_text
+
 DETAIL_LIMIT = 2000
 
 
@@ -26,7 +28,7 @@ class Hit:
     def __init__(
         self, target: str | None = None, *, severity: Severity | None = None, url_id: int = 0, **evidence: object
     ) -> None:
-        self.target = target or ""
+        self.target = storable_text(target) if target else ""
         self.severity = severity
         self.url_id = url_id
         self.evidence = evidence
@@ -38,7 +40,7 @@ class Hit:
             for name, value in self.evidence.items()
             if value is not None
         )
-        return "; ".join(parts)[:DETAIL_LIMIT]
+        return storable_text("; ".join(parts)[:DETAIL_LIMIT])
 
 
 class Finding(Struct, gc=False):
@@ -49,4 +51,4 @@ class Finding(Struct, gc=False):
     category: str
     target: str = ""
     detail: str = ""
-    origin: str = "page"  # or "site" or "pipeline": analysing a run again keeps what pipelines found
+    origin: str = "page"  # or "site", "search" or "pipeline": analysing a run again keeps what pipelines found

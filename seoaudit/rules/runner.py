@@ -4,8 +4,10 @@ import logging
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from difflib import get_close_matches
 from functools import cached_property
 
+from msgspec.structs import replace
 from sqlalchemy import CompoundSelect, Select
 
 from seoaudit import urls
@@ -14,9 +16,11 @@ from seoaudit.errors import StoreError, UsageError
 from seoaudit.limits import Limits
 from seoaudit.model import Finding, Hit, Page, Severity
 from seoaudit.options import unknown
-from seoaudit.rules.registry import Applies, Rule
+from seoaudit.rules.registry import RULE_ID, Applies, Rule
 from seoaudit.rules.tables import RunTables
 from seoaudit.store.bulk import chunks
+from seoaudit.store.views import RESERVED_FIELDS
+from seoaudit.text import storable_text
 
 logger = logging.getLogger(__name__)
 
@@ -51,10 +55,26 @@ class Runner:
         self._patterns = [urls.pattern(override.urls) for override in config.overrides]
         self._profiles: dict[tuple[bool, ...], Profile] = {}
 
-    def check_config(self) -> None:
+    def check_config(self, *, pipelines: bool = False) -> None:
+        """With a team's `pipelines`, whose findings are not declared, only a near miss counts as a misspelt id."""
         for settings in (self.config.rules, *(override.rules for override in self.config.overrides)):
-            for name in settings.keys() - self.rules.keys():
-                raise UsageError(f"config: {unknown('rule', name, self.rules)}")
+            for name in settings.keys() - self.rules.keys() - self.config.search.keys():
+                if not pipelines or get_close_matches(name, self.rules, cutoff=0.9):
+                    raise UsageError(f"config: {unknown('rule', name, self.rules)}")
+
+        for name in (names := [*self.config.extract, *self.config.search]):
+            if name in self.rules or name in RESERVED_FIELDS:
+                raise UsageError(f"config: '{name}' is a built-in column or rule; choose another name")
+            if names.count(name) > 1 or not RULE_ID.fullmatch(name):
+                raise UsageError(f"config: '{name}' has to be used once, and be of lower-case letters, digits, - and _")
+
+    def configured(self, page: Page, findings: list[Finding]) -> list[Finding]:
+        """The findings of pipelines, which the config file may switch off or weigh otherwise, like any rule's."""
+        settings = self.profile(page.url).settings
+        chosen = ((finding, settings.get(finding.rule, RuleSetting())) for finding in findings)
+        return [
+            replace(x, severity=setting.severity or x.severity) for x, setting in chosen if setting.enabled is not False
+        ]
 
     def profile(self, url: str | None = None) -> Profile:
         key = tuple(bool(url and pattern.search(urls.path_and_query(url))) for pattern in self._patterns)
@@ -112,7 +132,7 @@ class Runner:
     def report(self, name: str, error: BaseException, url: str | None = None, *, log: bool = True) -> None:
         """Note that a rule or a pipeline raised. Only its first traceback is logged."""
         message = f"{type(error).__name__}: {error}"[:1000] + (f" (on {url})" if url else "")
-        self.errors.append((name, message))
+        self.errors.append((name[:190], storable_text(message)))
         if log and name not in self._logged:
             self._logged.add(name)
             logger.error("%s raised %s", name, message, exc_info=error)

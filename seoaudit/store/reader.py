@@ -1,6 +1,6 @@
 """Reading a stored run, a little at a time."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import groupby
 from typing import Any
 
@@ -11,14 +11,15 @@ from seoaudit.model import Page
 from seoaudit.store.blobs import unpack
 from seoaudit.store.bulk import chunks
 from seoaudit.store.runs import Run
-from seoaudit.store.schema import facts, fields, urls
+from seoaudit.store.schema import AnyRow, facts, fields, urls
 from seoaudit.store.views import View, same_run
 
 _URLS_AT_ONCE = 100
 
 
 def custom_names(run: Run) -> list[str]:
-    return sorted(name for (name,) in run.database.read(select(fields.c.name).distinct().filter_by(run_id=run.id)))
+    stored = run.database.read(select(fields.c.name).distinct().filter_by(run_id=run.id))
+    return sorted({*(name for (name,) in stored), *run.config.extract, *run.config.search})
 
 
 def columns(run: Run, view: View) -> list[str]:
@@ -48,9 +49,18 @@ def _custom_values(run: Run, ids: list[int]) -> dict[tuple[int, str], Any]:
 
 def stored_pages(run: Run, *conditions: ColumnElement[bool]) -> Iterator[tuple[int, Page]]:
     """The facts of the URLs that meet the conditions, which are on the `urls` table."""
-    query = select(urls.c.id, facts.c.page).join_from(urls, facts, same_run(facts, urls.c.id, "url_id"))
+    return ((row.id, unpack(row.page, Page)) for row in _facts(run, [facts.c.page], conditions))
+
+
+def kept_html(run: Run) -> Iterator[tuple[int, Page, bytes]]:
+    found = _facts(run, [facts.c.page, facts.c.body], [urls.c.page, facts.c.body.is_not(None)])
+    return ((row.id, unpack(row.page, Page), unpack(row.body, bytes)) for row in found)
+
+
+def _facts(run: Run, blobs: list[ColumnElement[Any]], conditions: Iterable[ColumnElement[bool]]) -> Iterator[AnyRow]:
+    query = select(urls.c.id, *blobs).join_from(urls, facts, same_run(facts, urls.c.id, "url_id"))
     query = query.where(urls.c.run_id == run.id, *conditions).order_by(urls.c.id).limit(_URLS_AT_ONCE)
     last = 0
     while found := run.database.read(query.where(urls.c.id > last)):
-        for last, blob in found:
-            yield last, unpack(blob, Page)
+        yield from found
+        last = found[-1].id

@@ -1,6 +1,7 @@
 """Runs, and the processes that work on them."""
 
 import os
+import re
 import socket
 import time
 from contextlib import suppress
@@ -10,14 +11,14 @@ from uuid import uuid4
 
 import msgspec
 import psutil
-from sqlalchemy import Connection, delete, insert, select, update
+from sqlalchemy import Connection, delete, func, insert, select, update
 
 from seoaudit.config import Config
 from seoaudit.errors import UsageError
-from seoaudit.model import Site
+from seoaudit.model import Severity, Site
 from seoaudit.options import Options
 from seoaudit.store.database import Database
-from seoaudit.store.schema import AnyRow, runs, workers
+from seoaudit.store.schema import AnyRow, jobs, runs, workers
 
 ADMINISTRATOR = "admin"
 SILENCE = 90  # seconds after which a worker on another machine counts as dead
@@ -43,6 +44,15 @@ class Run:
     def with_token(cls, database: Database, token: str) -> "Run | None":
         run_id = database.scalar(select(runs.c.id).filter_by(token=token))
         return cls(database, run_id) if run_id else None
+
+    @classmethod
+    def find(cls, database: Database, name: int | str) -> "Run":
+        """By its number, or by the id of a Scrapyd job. A job id that looks like a number comes second."""
+        by_number = select(runs.c.id).filter_by(id=int(name) if re.fullmatch(r"[0-9]{1,9}", str(name)) else 0)
+        by_job = select(func.max(jobs.c.run_id)).filter_by(id=str(name))
+        if not (run_id := database.scalar(by_number) or database.scalar(by_job)):
+            raise UsageError(f"there is no run {name} in {database.name}")
+        return cls(database, run_id)
 
     def refresh(self) -> None:
         rows = self.database.read(select(runs).where(runs.c.id == self.id))
@@ -71,6 +81,29 @@ class Run:
     @property
     def state(self) -> str:
         return state_of(self.database, self.row)
+
+    @property
+    def summary(self) -> dict[str, Any]:
+        """The last one written, unless the run has gone on since."""
+        state = self.state
+        return self.row.summary if self.row.summary and self.row.summary["state"] == state else self.outline(state)
+
+    def outline(self, state: str, reason: str | None = None) -> dict[str, Any]:
+        """What can be said without the database, which may be what failed."""
+        return {
+            "run": self.id,
+            "project": self.row.project,
+            "job_id": self.row.job_id,
+            "start": self.options.start,
+            "state": state,
+            "reason": reason,
+            "complete": False,
+            "pages": self.row.pages,
+            "score": None,
+            "findings": dict.fromkeys((severity.value for severity in Severity), None),
+            "audited": self.options.audit,
+            "out": self.options.out,
+        }
 
 
 def state_of(database: Database, run: AnyRow) -> str:

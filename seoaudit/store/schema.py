@@ -76,7 +76,7 @@ runs = _table(
     Column("token", String(32), nullable=False),  # tells this run from one of the same number in another database
     Column("project", String(190), nullable=False),
     Column("owner", String(190), nullable=False),
-    Column("job_id", String(190), index=True),
+    Column("job_id", String(190)),  # the latest
     Column("state", String(16), nullable=False),
     Column("reason", TEXT),
     Column("options", Json, nullable=False),
@@ -90,6 +90,8 @@ runs = _table(
     Column("pages", Integer, nullable=False, default=0),
     sqlite_autoincrement=True,
 )
+
+jobs = _table("jobs", _key("run_id"), _key("id", String(190)), Index("jobs_by_id", "id"))
 
 workers = _table(
     "workers",

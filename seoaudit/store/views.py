@@ -7,7 +7,7 @@ from typing import Any
 from sqlalchemy import Boolean, ColumnElement, Connection, FromClause, and_, case, func, select, type_coerce
 
 from seoaudit.model import Kind, Mark, Position
-from seoaudit.store.schema import Query, findings, links, pages, urls
+from seoaudit.store.schema import Query, fields, findings, links, pages, runs, urls
 
 _source = urls.alias("source")
 _target = urls.alias("target")
@@ -135,9 +135,19 @@ _BUILDERS: tuple[Callable[[], View], ...] = (_pages, _issues, _links)
 VIEWS = {view.name: view for view in (build() for build in _BUILDERS)}
 
 
+RESERVED_FIELDS = {*VIEWS["pages"].columns, "findings"}  # names that a custom field cannot have
+
+
 def create_views(connection: Connection) -> None:
-    for view in VIEWS.values():
-        query = view.query.with_only_columns(view.subject.c.run_id.label("run"), *view.query.selected_columns)
+    queries = {
+        name: view.query.with_only_columns(view.subject.c.run_id.label("run"), *view.query.selected_columns)
+        for name, view in VIEWS.items()
+    }
+    queries["runs"] = select(runs.c.id.label("run"), *runs.c["project", "state", "job_id", "created", "ended", "pages"])
+    queries["fields"] = select(fields.c.run_id.label("run"), urls.c.url, fields.c.name, fields.c.value).join_from(
+        fields, urls, same_run(urls, fields.c.url_id)
+    )
+    for name, query in queries.items():
         sql = query.compile(connection, compile_kwargs={"literal_binds": True})
-        connection.exec_driver_sql(f"DROP VIEW IF EXISTS audit_{view.name}")
-        connection.exec_driver_sql(f"CREATE VIEW audit_{view.name} AS {sql}")
+        connection.exec_driver_sql(f"DROP VIEW IF EXISTS audit_{name}")
+        connection.exec_driver_sql(f"CREATE VIEW audit_{name} AS {sql}")

@@ -13,10 +13,10 @@ from seoaudit.errors import UsageError
 from seoaudit.model import Outcome, Reason, Result, Site, Visit
 from seoaudit.scope import Scope
 from seoaudit.store import runs as run_rows
-from seoaudit.store.bulk import chunks, upsert
+from seoaudit.store.bulk import chunks, insert, upsert
 from seoaudit.store.database import Database
 from seoaudit.store.frontier import VISIT_COLUMNS, Frontier
-from seoaudit.store.schema import Lane, State, hosts, runs, urls, workers
+from seoaudit.store.schema import Lane, State, hosts, jobs, runs, urls, workers
 from seoaudit.store.variants import count_duplicates, sift
 from seoaudit.store.writer import erase_results, write_errors, write_results
 
@@ -71,7 +71,10 @@ class Worker:
 
     def begin(self, connection: Connection, **values: Any) -> None:
         """Take the run over, with whatever dead workers had leased."""
-        run_rows.lock(connection, self.run_id)
+        if run_rows.lock(connection, self.run_id).state == "aborted":
+            raise UsageError(f"run {self.run_id} was aborted, and cannot be resumed")
+        if values.get("job_id"):
+            insert(connection, jobs, "run_id id", [(self.run_id, values["job_id"])], "keep")
         if set(run_rows.living_workers(connection, self.run_id)) - {self.id}:
             raise UsageError(f"run {self.run_id} is running in another process")
         connection.execute(delete(workers).filter_by(run_id=self.run_id))

@@ -30,10 +30,17 @@ def upgrade() -> None:
         sa.Column("seconds", sa.Double, nullable=False),
         sa.Column("urls", sa.Integer, nullable=False),
         sa.Column("pages", sa.Integer, nullable=False),
-        sa.Index("ix_runs_job_id", "job_id"),
         mysql_charset="utf8mb4",
         mysql_collate="utf8mb4_bin",
         sqlite_autoincrement=True,
+    )
+    op.create_table(
+        "jobs",
+        sa.Column("run_id", sa.Integer, primary_key=True, autoincrement=False),
+        sa.Column("id", sa.String(190), primary_key=True, autoincrement=False),
+        sa.Index("jobs_by_id", "id"),
+        mysql_charset="utf8mb4",
+        mysql_collate="utf8mb4_bin",
     )
     op.create_table(
         "workers",

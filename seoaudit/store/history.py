@@ -1,0 +1,66 @@
+"""Deleting runs, and a user's own SQL."""
+
+import re
+import sqlite3
+from collections.abc import Iterator
+from typing import Any
+
+from sqlalchemy import Connection, delete, update
+from sqlalchemy.exc import DBAPIError
+
+from seoaudit.errors import UsageError
+from seoaudit.model import Kind
+from seoaudit.store.database import Database
+from seoaudit.store.runs import Run, living_workers, lock
+from seoaudit.store.schema import RUN_TABLES, links, runs
+
+_URLS_AT_ONCE = 2000
+_READING = (sqlite3.SQLITE_SELECT, sqlite3.SQLITE_READ, sqlite3.SQLITE_FUNCTION, sqlite3.SQLITE_RECURSIVE)
+_QUERY = re.compile(r"(?:\s|\(|--[^\n]*\n|/\*(?!M?!).*?\*/)*+(?:select|with)\b", re.I | re.S)
+
+
+def delete_run(run: Run) -> None:
+    """In short transactions, so that crawls go on beside it. If it is cut short, deleting again completes it."""
+
+    def claim(connection: Connection) -> int:
+        count = lock(connection, run.id).urls
+        if living_workers(connection, run.id):
+            raise UsageError(f"run {run.id} is running: stop it first")
+        connection.execute(
+            update(runs).filter_by(id=run.id).values(state="aborted", reason="partly deleted", summary=None)
+        )
+        return int(count)
+
+    def execute(statement: Any) -> None:
+        run.database.write(lambda connection: connection.execute(statement))
+
+    count = run.database.write(claim)
+    for table in RUN_TABLES:
+        rows = delete(table).filter_by(run_id=run.id)
+        key = table.c.id if table.name == "urls" else table.c.get("url_id", table.c.get("source_id"))
+        by_kind = rows.where(links.c.kind.in_(map(int, Kind))) if table is links else rows
+        if key is not None:
+            for start in range(0, count, _URLS_AT_ONCE):
+                execute(by_kind.where(key.between(start, start + _URLS_AT_ONCE)))
+        execute(rows)
+    execute(delete(runs).filter_by(id=run.id))
+
+
+def read_only(database: Database, sql: str) -> Iterator[tuple[Any, ...]]:
+    """The column names, then the rows."""
+    if not _QUERY.match(sql) or re.search(r"\b(?:outfile|dumpfile)\b", re.sub(r"'[^'\\]*'", "", sql), re.I):
+        raise UsageError("only one SELECT is allowed")
+    with database.engine.connect() as connection:
+        driver: Any = connection.connection.driver_connection
+        connection.detach()  # it must not go back to the pool as read-only
+        if database.is_sqlite:
+            driver.set_authorizer(lambda action, *_: sqlite3.SQLITE_OK if action in _READING else sqlite3.SQLITE_DENY)
+        else:
+            connection.exec_driver_sql("SET SESSION TRANSACTION READ ONLY")
+            connection.commit()
+        try:
+            result = connection.execution_options(stream_results=True, no_parameters=True).exec_driver_sql(sql)
+            yield tuple(result.keys())
+            yield from map(tuple, result)
+        except DBAPIError as error:
+            raise UsageError(f"SQL: {error.orig.args[-1] if error.orig else error}") from None

@@ -1,0 +1,5 @@
+"""scrapyd-deploy builds its egg through this file. pyproject.toml has the settings."""
+
+from setuptools import setup
+
+setup()
