@@ -121,12 +121,12 @@ class RunTables:
         ends = self.target.outerjoin(
             self.final, (self.final.c.run_id == self.id) & (self.final.c.id == end_of(self.target))
         )
-        chosen = select(target.id).select_from(ends).where(target.run_id == self.id, condition).correlate(None)
         return (
             select(link.source_id.label("url_id"), target.url.label("target"), *evidence)
             .select_from(ends.join(self.link, same_run(self.link, target.id, "target_id")))
-            .where(link.run_id == self.id, link.kind.in_(_numbers(kinds)), link.target_id.in_(chosen))
-            .order_by(link.target_id, link.source_id, link.number)
+            .where(target.run_id == self.id, condition, link.kind.in_(_numbers(kinds)))
+            .with_hint(self.link, schema.BY_TARGET, "mysql")
+            .order_by(link.target_id, link.source_id, link.kind, link.number)
         )
 
     def is_linked(self, url: FromClause, kinds: Kind | Iterable[Kind]) -> Condition:
@@ -135,6 +135,7 @@ class RunTables:
         return (
             select(link.c.number)
             .where(same_run(link, url.c.id, "target_id"), link.c.kind.in_(_numbers(kinds)))
+            .with_hint(link, schema.BY_TARGET, "mysql")
             .exists()
         )
 

@@ -14,6 +14,7 @@ from sqlalchemy.exc import ArgumentError, DBAPIError
 
 from seoaudit.errors import StoreError, UsageError
 from seoaudit.store.bulk import chunks, insert
+from seoaudit.store.joins import keep_join_order
 from seoaudit.store.migrate import migrate
 from seoaudit.store.schema import AnyRow
 
@@ -40,7 +41,12 @@ class Database:
                 Path(self.name).parent.mkdir(parents=True, exist_ok=True)
             except OSError as error:
                 raise StoreError(f"cannot create the database {self.name}: {error.strerror}") from None
-            self.engine = create_engine(self.url, connect_args={"timeout": 1, "isolation_level": None}, max_overflow=-1)
+            self.engine = create_engine(
+                self.url,
+                connect_args={"timeout": 1, "isolation_level": None},
+                max_overflow=-1,
+                enable_from_linting=False,
+            )
         else:
             self.engine = create_engine(
                 self.url,
@@ -49,6 +55,7 @@ class Database:
                 pool_pre_ping=True,
                 max_overflow=-1,
             )
+        keep_join_order(self.engine)
         event.listen(self.engine, "connect", self._configure)
         # A server that is not there at the start is a wrong address, not a restart.
         self._patiently(lambda: migrate(self), patience if self.is_sqlite else 0)

@@ -80,7 +80,7 @@ def _alone(connection: Connection) -> Iterator[None]:
     if connection.dialect.name == "sqlite":
         yield
         return
-    lock = "MD5(CONCAT('seoaudit ', DATABASE()))"
+    lock = "SHA2(CONCAT('seoaudit ', DATABASE()), 224)"
     if not connection.scalar(text(f"SELECT GET_LOCK({lock}, 3600)")):
         raise StoreError("another process has been migrating the database for an hour")
     try:

@@ -219,9 +219,11 @@ links = _table(
     Column("href", TEXT),
     Column("text", TEXT),
     Column("rel", TEXT),
-    Index("links_by_target", "run_id", "kind", "target_id", "source_id"),
+    Index("links_by_target", "run_id", "target_id", "kind", "source_id"),
     sqlite_with_rowid=False,
 )
+
+BY_TARGET = "FORCE INDEX (links_by_target)"  # with old statistics, MySQL would scan the primary key instead
 
 findings = _table(
     "findings",

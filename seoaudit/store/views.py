@@ -148,6 +148,7 @@ def create_views(connection: Connection) -> None:
         fields, urls, same_run(urls, fields.c.url_id)
     )
     for name, query in queries.items():
-        sql = query.compile(connection, compile_kwargs={"literal_binds": True})
+        # A dialect of its own leaves the order of the joins to the planner, which sees the user's conditions.
+        sql = query.compile(dialect=type(connection.dialect)(), compile_kwargs={"literal_binds": True})
         connection.exec_driver_sql(f"DROP VIEW IF EXISTS audit_{name}")
         connection.exec_driver_sql(f"CREATE VIEW audit_{name} AS {sql}")

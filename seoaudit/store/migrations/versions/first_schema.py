@@ -170,7 +170,7 @@ def upgrade() -> None:
         sa.Column("href", TEXT),
         sa.Column("text", TEXT),
         sa.Column("rel", TEXT),
-        sa.Index("links_by_target", "run_id", "kind", "target_id", "source_id"),
+        sa.Index("links_by_target", "run_id", "target_id", "kind", "source_id"),
         mysql_charset="utf8mb4",
         mysql_collate="utf8mb4_bin",
         sqlite_with_rowid=False,
