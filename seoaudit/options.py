@@ -15,7 +15,7 @@ from seoaudit import __version__, urls
 from seoaudit.errors import UsageError
 
 RESOURCES = ("images", "documents", "css", "js", "fonts", "media")
-EXPORTS = ("pages", "issues", "links")
+EXPORTS = ("pages", "issues", "links", "resources", "images", "content")
 CREDENTIALS = ("auth", "headers", "cookies", "browser_state")
 _STRIPPED = (*urls.TRACKING_KEYS, *urls.SESSION_KEYS)
 # What a resume may change: limits, pace, credentials and `exclude`.

@@ -1,7 +1,7 @@
 """The few extra requests that show how a site behaves where it has no links."""
 
 from seoaudit import addresses, urls
-from seoaudit.model import Page, Role, Visit, Want
+from seoaudit.model import Kind, Page, Role, Visit, Want
 from seoaudit.scope import Scope
 
 MISSING_PATH = "/seoaudit-probe-for-a-missing-page"
@@ -10,7 +10,9 @@ MISSING_PATH = "/seoaudit-probe-for-a-missing-page"
 def probes(home: Page, scope: Scope) -> list[Visit]:
     if scope.options.scope == "page":
         return []
-    found = [urls.origin(home.url) + MISSING_PATH, *host_variants(home.url, scope.options.resolve)]
+    declares_icon = home.document is not None and any(link.kind is Kind.ICON for link in home.doc.links)
+    paths = [MISSING_PATH, "/llms.txt", *([] if declares_icon else ["/favicon.ico"])]
+    found = [*(urls.origin(home.url) + path for path in paths), *host_variants(home.url, scope.options.resolve)]
     return [Visit(url, Want.BODY, True, role=Role.PROBE) for url in found]
 
 

@@ -118,7 +118,9 @@ class Scope:
         # An icon often links to the same URL as the words "Log out" beside it.
         actions = {x.url for x in links if x.marks & Mark.ACTION} if self.options.skip_actions else set()
         depth = None if source.depth is None else source.depth + 1
-        distinct = dict.fromkeys((x.url, x.kind, x.internal, x.marks & Mark.NOFOLLOW) for x in links)
+        distinct = dict.fromkeys(
+            (x.url, x.kind, x.internal, x.marks & Mark.NOFOLLOW) for x in links if not x.marks & Mark.LINKED
+        )
         for url, kind, internal, nofollow in distinct:
             if url is None:
                 continue

@@ -5,6 +5,7 @@ from typing import Any
 
 from seoaudit import urls
 from seoaudit.config import Config
+from seoaudit.extract.content import find_content
 from seoaudit.extract.images import read_images
 from seoaudit.extract.page import http_redirect, is_html, read_answer, read_body
 from seoaudit.model import Finding, Page, Site
@@ -20,6 +21,7 @@ def make_page(
     url: str = "https://example.com/page",
     status: int = 200,
     headers: Mapping[str, str | list[str]] | None = None,
+    content_selector: str | None = None,
     **facts: Any,
 ) -> Page:
     """The page that a crawl would make of this answer. `facts` set fields of the `Page`, such as `response_ms`."""
@@ -36,7 +38,8 @@ def make_page(
     for name, value in facts.items():
         setattr(page, name, value)
     if 200 <= status < 300 and is_html(page) and not page.reason:
-        read_images(read_body(page, body, scope))
+        find_content(tree := read_body(page, body, scope), content_selector)
+        read_images(tree)
     return page
 
 

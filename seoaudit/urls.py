@@ -85,6 +85,15 @@ def path(url: str) -> str:
     return path_and_query(url).partition("?")[0]
 
 
+def shape(url: str) -> str:
+    """The pattern that a URL shares with others of its section, such as /blog/*/* or /item?id=*."""
+    *folders, name = path(url).removesuffix("/").split("/")
+    if keys := sorted(set(query_keys(url))):
+        return f"{path(url)}?{'&'.join(f'{key}=*' for key in keys)}"[:200]
+    kept = ["*" if level > 2 or any(map(str.isdigit, part)) else part for level, part in enumerate(folders)]
+    return "/".join([*kept, "*"])[:200] if name else "/"
+
+
 def query_keys(url: str) -> list[str]:
     return [unquote_plus(pair.partition("=")[0]) for pair in url.partition("?")[2].split("&") if pair]
 

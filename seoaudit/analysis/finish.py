@@ -7,6 +7,7 @@ from sqlalchemy import delete, select
 
 from seoaudit.analysis.graph import store_graph
 from seoaudit.analysis.redirects import store_chains
+from seoaudit.analysis.similarity import store_clusters
 from seoaudit.model import Finding, Outcome, Reason
 from seoaudit.rules.runner import Runner
 from seoaudit.rules.tables import RunTables
@@ -53,6 +54,7 @@ def _check_pages(run: Run, runner: Runner) -> None:
 
 
 def _site_steps(run: Run, runner: Runner) -> Iterator[Step]:
+    yield "near duplicates", partial(store_clusters, run)
     yield "site rules", partial(_erase, run, "site")
     tables = RunTables(run, measure(run))
     for rule in runner.site_rules():

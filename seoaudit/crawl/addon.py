@@ -29,6 +29,7 @@ _COMPONENTS: dict[str, dict[str, object]] = {
         "scrapy.spidermiddlewares.depth.DepthMiddleware": None,
     },
     "ITEM_PIPELINES": {
+        "seoaudit.pipelines.content.ContentPipeline": 100,
         "seoaudit.pipelines.images.ImagesPipeline": 200,
         "seoaudit.pipelines.duplicates.DuplicatesPipeline": 300,
         "seoaudit.pipelines.custom.CustomPipeline": 350,

@@ -6,8 +6,11 @@ from selectolax.lexbor import LexborNode
 
 from seoaudit.extract.anchors import place_anchors, read_anchors
 from seoaudit.extract.head import read_head
+from seoaudit.extract.microdata import read_microdata
 from seoaudit.extract.resources import read_resources
+from seoaudit.extract.schema import schema_types
 from seoaudit.extract.scripted import needs_browser
+from seoaudit.extract.structure import read_structure
 from seoaudit.extract.tree import Tree
 from seoaudit.model import Form, Heading, Kind, Link
 from seoaudit.text import count_words, squeeze
@@ -26,7 +29,7 @@ def read_html(tree: Tree) -> bool:
     """Fill the tree's document. Returns whether all its links fitted under the limit."""
     document = tree.document
     document.counts = tree.counts()
-    document.ids = [node.id or "" for node in tree.root.css("[id]")]
+    read_structure(tree)
     read_head(tree)
     read_resources(tree)
     for node in tree.all("frame"):  # a frameset has no other way to its pages
@@ -39,6 +42,8 @@ def read_html(tree: Tree) -> bool:
     tree.keep_visible()
     whole = read_anchors(tree)
     place_anchors(tree)
+    read_microdata(tree)
+    document.schema_types = schema_types(document)
     document.headings = read_headings(tree.body)
     document.text = squeeze(tree.body.text())
     document.word_count = count_words(document.text)

@@ -4,17 +4,33 @@ import re
 from collections.abc import Iterator, Mapping
 from urllib.parse import quote
 
-from w3lib.encoding import html_to_unicode
+from msgspec.structs import replace
+from w3lib.encoding import html_body_declared_encoding, html_to_unicode, http_content_type_encoding, read_bom
 
 from seoaudit.extract.directives import read_directives, read_refresh
 from seoaudit.extract.html import read_html
 from seoaudit.extract.tree import Tree
-from seoaudit.model import Alternate, Canonical, Kind, Link, Page, Reason, Redirect
+from seoaudit.model import Alternate, Canonical, Kind, Link, Mark, Page, Reason, Redirect
 from seoaudit.scope import Scope
 from seoaudit.urls import web_url
 
 HTML_TYPES = ("text/html", "application/xhtml+xml")
 _PERMANENT = {301: True, 308: True, 302: False, 303: False, 307: False}
+_DOCUMENTS = (
+    ".pdf",
+    ".PDF",
+    ".doc",
+    ".docx",
+    ".xls",
+    ".xlsx",
+    ".ppt",
+    ".pptx",
+    ".odt",
+    ".ods",
+    ".odp",
+    ".rtf",
+    ".epub",
+)
 _MAGIC = {
     b"%PDF-": "application/pdf",
     b"\x89PNG": "image/png",
@@ -84,6 +100,9 @@ def is_html(page: Page) -> bool:
 def read_body(page: Page, body: bytes, scope: Scope, *, keep: bool = False) -> Tree:
     """Parse an HTML answer into `page.raw`."""
     page.encoding, source = html_to_unicode(page.header("content-type"), body, url=page.url)
+    early = read_bom(body)[0] or html_body_declared_encoding(body[:1024])
+    page.encoding_declared = bool(early or http_content_type_encoding(page.header("content-type")))
+    page.undecodable_bytes = "\ufffd" in source and b"\xef\xbf\xbd" not in body
     tree = Tree(source, page.url, scope, page.encoding, keep=keep)
     page.raw = tree.document
     if not read_html(tree):
@@ -119,9 +138,25 @@ def _header_links(lines: list[str]) -> Iterator[tuple[str, dict[str, str]]]:
             yield href.strip(), {name.lower(): quoted or bare for name, quoted, bare in _PARAMETER.findall(rest)}
 
 
+def _weight(link: Link) -> tuple[bool, bool]:
+    """A resource has one row for each page: that of the reference which most surely loads it."""
+    return not link.marks & (Mark.FALLBACK | Mark.LINKED), link.kind < Kind.ICON
+
+
 def links_of(page: Page, scope: Scope) -> list[Link]:
     """Every reference of a page that gets a row: those of its document, and the annotations in force."""
-    links = list(page.doc.links) if page.document else []
+    links: list[Link] = []
+    resources: dict[str, Link] = {}
+    for link in page.doc.links if page.document else ():
+        if link.kind is Kind.ANCHOR:
+            links.append(link)
+            if link.url and link.url.endswith(_DOCUMENTS):
+                resources.setdefault(link.url, replace(link, kind=Kind.DOCUMENT, marks=Mark.LINKED))
+        elif not link.kind.is_resource or not link.url:
+            links.append(link)
+        elif link.url not in resources or _weight(link) > _weight(resources[link.url]):
+            resources[link.url] = link
+    links += resources.values()
     if page.status == 200 and (canonical := page.canonical):
         links.append(Link(Kind.CANONICAL, canonical, canonical, scope.internal(canonical)))
     for alternate in page.alternates:

@@ -58,6 +58,7 @@ class Mark:
     ACTION = 128  # the markup says that following it changes something
     STRIPPED = 256  # `url` lacks parameters that the href has
     FALLBACK = 512  # one of several candidates, which a browser may never load
+    LINKED = 1024  # a document that an anchor leads to, which the page does not load
 
 
 class Link(Struct, array_like=True, gc=False):
@@ -185,6 +186,15 @@ class Document(Struct, omit_defaults=True):
     microdata: list[dict[str, Any]] = []
     counts: dict[str, int] = {}  # elements by tag name
     offsets: dict[str, int] = {}  # the byte at which key markup begins; only in very large documents
+    depth: int | None = None  # levels of nesting; None for a shallow document
+    skeleton: int = 0  # a hash of the body's outline
+    meta_charsets: list[str] = []
+    nosnippet_tags: list[str] = []  # of the elements with data-nosnippet
+    plugins: list[str] = []
+    bare_pictures: int = 0
+    pseudo_links: dict[str, str] = {}  # internal URLs that something other than an href of an anchor leads to, and how
+    schema_types: list[str] = []
+    selector_missed: bool = False  # the user's content selector matched nothing
     text: str = ""
     word_count: int = 0
     content: Content | None = None

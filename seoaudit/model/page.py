@@ -76,6 +76,8 @@ class Page(Struct, omit_defaults=True, dict=True):
     content_type: str | None = None
     sniffed: str | None = None  # the media type that the first bytes suggest
     encoding: str | None = None
+    encoding_declared: bool = False  # by the header, a byte order mark or the first 1024 bytes
+    undecodable_bytes: bool = False
     size: int | None = None
     wire_size: int | None = None
     response_ms: int | None = None

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import cache
 from importlib import import_module
 from importlib.metadata import entry_points
+from pkgutil import iter_modules
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from seoaudit.errors import UsageError
@@ -20,7 +21,6 @@ if TYPE_CHECKING:
 Applies = Callable[[Page], bool]
 PageCheck = TypeVar("PageCheck", bound=Callable[[Page, Limits], Iterable[Hit]])
 SiteCheck = TypeVar("SiteCheck", bound="Callable[[RunTables], Query | Iterable[Hit]]")
-TOPICS = ("responses", "redirects", "canonicals", "headings", "links")
 RULE_ID = re.compile(r"[a-z0-9][a-z0-9_.-]{0,79}")
 
 
@@ -57,6 +57,8 @@ class Rule:
     applies: Applies | None = None  # None for a site rule
     complete: bool = False
     enabled: bool = True
+    sitewide: bool = False
+    fatal: bool = False
 
     @property
     def title(self) -> str:
@@ -89,10 +91,21 @@ def page_rule(
 
 
 def site_rule(
-    rule_id: str, severity: Severity, *, complete: bool = False, enabled: bool = True
+    rule_id: str,
+    severity: Severity,
+    *,
+    complete: bool = False,
+    enabled: bool = True,
+    sitewide: bool = False,
+    fatal: bool = False,
 ) -> Callable[[SiteCheck], SiteCheck]:
-    """Declare a check of the whole run. With `complete`, it is withheld unless every page of the site was seen."""
-    return lambda check: _declare(check, rule_id, severity, complete=complete, enabled=enabled)
+    """Declare a check of the whole run. With `complete`, it is withheld unless every page of the site was seen.
+
+    A `sitewide` finding is reported once, yet weighs as if every page had it. A `fatal` one keeps pages out of search.
+    """
+    return lambda check: _declare(
+        check, rule_id, severity, complete=complete, enabled=enabled, sitewide=sitewide, fatal=fatal
+    )
 
 
 def _declare(check: Any, rule_id: str, severity: Severity, **how: Any) -> Any:
@@ -100,7 +113,8 @@ def _declare(check: Any, rule_id: str, severity: Severity, **how: Any) -> Any:
         raise UsageError(f"'{rule_id}' is no rule id: use up to 80 lower-case letters, digits and hyphens")
     if (other := _declared.get(rule_id)) and other.check.__module__ != check.__module__:
         raise UsageError(f"the rule {rule_id} is declared in both {other.check.__module__} and {check.__module__}")
-    category = check.__module__.rpartition(".")[2].strip("_").replace("_", "-")[:40]
+    parts = check.__module__.split(".")
+    category = (parts[2] if parts[:2] == ["seoaudit", "rules"] else parts[-1]).strip("_").replace("_", "-")[:40]
     check.rule = _declared[rule_id] = Rule(rule_id, Severity(severity), category, check, **how)
     return check
 
@@ -108,12 +122,18 @@ def _declare(check: Any, rule_id: str, severity: Severity, **how: Any) -> Any:
 def load_rules(modules: str | Iterable[str] | None = None) -> dict[str, Rule]:
     """The built-in rules, those of the named modules, and those of `seoaudit.rules` entry points."""
     modules = modules.split(",") if isinstance(modules, str) else modules or ()
-    for name in (*(f"seoaudit.rules.{topic}" for topic in TOPICS), *_plugins(), *modules):
+    for name in (*_topics(), *_plugins(), *modules):
         try:
             import_module(name.strip())
         except (ImportError, SyntaxError) as error:
             raise UsageError(f"cannot import the rule module {name}: {error}") from None
     return dict(_declared)
+
+
+def _topics() -> list[str]:
+    """The built-in topics. A topic that is a package imports its own modules."""
+    package = import_module("seoaudit.rules")
+    return [module.name for module in iter_modules(package.__path__, "seoaudit.rules.")]
 
 
 @cache

@@ -5,10 +5,10 @@ from itertools import groupby
 from typing import Any
 
 import msgspec
-from sqlalchemy import ColumnElement, select
+from sqlalchemy import ColumnElement, select, type_coerce
 
 from seoaudit.model import Page
-from seoaudit.store.blobs import unpack
+from seoaudit.store.blobs import MainText, unpack
 from seoaudit.store.bulk import chunks
 from seoaudit.store.runs import Run
 from seoaudit.store.schema import AnyRow, facts, fields, urls
@@ -50,6 +50,11 @@ def _custom_values(run: Run, ids: list[int]) -> dict[tuple[int, str], Any]:
 def stored_pages(run: Run, *conditions: ColumnElement[bool]) -> Iterator[tuple[int, Page]]:
     """The facts of the URLs that meet the conditions, which are on the `urls` table."""
     return ((row.id, unpack(row.page, Page)) for row in _facts(run, [facts.c.page], conditions))
+
+
+def main_texts(run: Run, ids: Iterable[int]) -> dict[int, str]:
+    query = select(facts.c.url_id, type_coerce(facts.c.page, MainText())).where(facts.c.run_id == run.id)
+    return {row[0]: row[1] or "" for row in run.database.read(query.where(facts.c.url_id.in_(ids)))}
 
 
 def kept_html(run: Run) -> Iterator[tuple[int, Page, bytes]]:

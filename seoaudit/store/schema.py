@@ -159,6 +159,7 @@ urls = _table(
     Column("indexable", Boolean),
     Column("indexability", String(24)),
     Column("x_robots_tag", TEXT),
+    Column("pattern", String(200)),
     # The finish
     Column("final_id", Integer),
     Column("chain", TEXT),
@@ -193,6 +194,17 @@ pages = _table(
     Column("h1_hash", BigInteger),
     Column("text_hash", BigInteger),
     Column("content_hash", BigInteger),
+    Column("signature", BLOB),
+    Column("detected", Boolean),  # a content area was found
+    Column("content_method", String(16)),
+    Column("content_selector", TEXT),
+    Column("selector_missed", Boolean),
+    Column("template", BigInteger),  # shared by siblings: pages of one URL pattern and one skeleton
+    Column("nofollow", Boolean),
+    Column("lang", String(40)),
+    Column("amp", Boolean),
+    Column("schema_types", TEXT),  # sorted, between spaces
+    Column("fragments", BLOB),  # a packed list of the ids and names that a fragment can reach
     Column("edges", BLOB),  # the pages that it links to, as int32; negative where no link is followed
     Index("pages_by_text", "run_id", "text_hash"),
 )
@@ -221,6 +233,33 @@ links = _table(
     Column("rel", TEXT),
     Index("links_by_target", "run_id", "target_id", "kind", "source_id"),
     sqlite_with_rowid=False,
+)
+
+images = _table(
+    "images",
+    _key("run_id"),
+    _key("source_id"),
+    _key("number"),
+    Column("target_id", Integer),
+    Column("alt", TEXT),
+    Column("alt_state", String(10)),
+    Column("width", Integer),
+    Column("height", Integer),
+    Column("sized", Boolean),
+    Column("lazy", Boolean),
+    Column("modern_choice", Boolean),
+    Column("candidates", TEXT),
+    sqlite_with_rowid=False,
+)
+
+# Each member of a cluster of near duplicates but its representative, with the page that it is like.
+similar = _table(
+    "similar",
+    _key("run_id"),
+    _key("url_id"),
+    Column("other_id", Integer),
+    Column("similarity", Double),
+    Column("cluster_size", Integer),
 )
 
 BY_TARGET = "FORCE INDEX (links_by_target)"  # with old statistics, MySQL would scan the primary key instead

@@ -7,7 +7,8 @@ from typing import Any
 from sqlalchemy import Boolean, ColumnElement, Connection, FromClause, and_, case, func, select, type_coerce
 
 from seoaudit.model import Kind, Mark, Position
-from seoaudit.store.schema import Query, fields, findings, links, pages, runs, urls
+from seoaudit.store.blobs import MainText
+from seoaudit.store.schema import Query, facts, fields, findings, images, links, pages, runs, urls
 
 _source = urls.alias("source")
 _target = urls.alias("target")
@@ -51,7 +52,7 @@ def _select(**columns: ColumnElement[Any]) -> Query:
 
 
 def _pages() -> View:
-    canonical, final = urls.alias("canonical"), urls.alias("final")
+    canonical, final, parent = urls.alias("canonical"), urls.alias("final"), urls.alias("parent")
     url, answer = _source.c, _answer(_source, final)
     query = (
         _select(
@@ -80,12 +81,15 @@ def _pages() -> View:
             rendered=pages.c.rendered,
             redirect_chain=url.chain,
             reason_detail=url.note,
+            reached_from=parent.c.url,
+            pagerank=url.pagerank,
         )
         .select_from(_source)
         .outerjoin(pages, same_run(pages, url.id, "url_id"))
         .outerjoin(canonical, same_run(canonical, url.canonical_id))
         .outerjoin(_target, same_run(_target, url.redirect_id))
         .outerjoin(final, same_run(final, url.final_id))
+        .outerjoin(parent, same_run(parent, url.parent_id))
         .where(url.page)
     )
     return View("pages", query, _source)
@@ -131,16 +135,86 @@ def _links() -> View:
     return View("links", query, _source, (link.number,))
 
 
-_BUILDERS: tuple[Callable[[], View], ...] = (_pages, _issues, _links)
+def _file(final: FromClause) -> dict[str, ColumnElement[Any]]:
+    """A resource's own status, and the size of the file that it leads to. An error page's size is not the file's."""
+    return {"status": _target.c.status, "bytes": case((final.c.status == 200, final.c.size))}
+
+
+def _end_of_target(final: FromClause) -> ColumnElement[bool]:
+    return and_(final.c.run_id == _target.c.run_id, final.c.id == func.coalesce(_target.c.final_id, _target.c.id))
+
+
+def _resources() -> View:
+    final, link = urls.alias("final"), links.c
+    loaded = link.kind.in_([int(kind) for kind in Kind if kind.is_resource])
+    query = (
+        _select(
+            source=_source.c.url,
+            url=_target.c.url,
+            kind=_named(Kind, link.kind),
+            outcome=_target.c.outcome,
+            **_file(final),
+            reason=_target.c.reason,
+        )
+        .join_from(_source, links, same_run(links, _source.c.id, "source_id") & loaded)
+        .join(_target, same_run(_target, link.target_id))
+        .outerjoin(final, _end_of_target(final))
+    )
+    return View("resources", query, _source, (link.number,))
+
+
+def _images() -> View:
+    final, image = urls.alias("final"), images.c
+    query = (
+        _select(
+            source=_source.c.url,
+            url=_target.c.url,
+            **{name: image[name] for name in ("alt", "alt_state", "width", "height")},
+            **_file(final),
+            lazy=image.lazy,
+            candidates=image.candidates,
+        )
+        .join_from(_source, images, same_run(images, _source.c.id, "source_id"))
+        .outerjoin(_target, same_run(_target, image.target_id))
+        .outerjoin(final, _end_of_target(final))
+    )
+    return View("images", query, _source, (image.number,))
+
+
+def _content() -> View:
+    query = (
+        _select(
+            url=_source.c.url,
+            detected=pages.c.detected,
+            selector=pages.c.content_selector,
+            word_count=pages.c.main_word_count,
+            text=type_coerce(facts.c.page, MainText()),
+            method=pages.c.content_method,
+            selector_missed=pages.c.selector_missed,
+        )
+        .join_from(_source, pages, same_run(pages, _source.c.id, "url_id"))
+        .join(facts, same_run(facts, _source.c.id, "url_id"))
+    )
+    return View("content", query, _source)
+
+
+_BUILDERS: tuple[Callable[[], View], ...] = (_pages, _issues, _links, _resources, _images, _content)
 VIEWS = {view.name: view for view in (build() for build in _BUILDERS)}
 
 
 RESERVED_FIELDS = {*VIEWS["pages"].columns, "findings"}  # names that a custom field cannot have
 
 
+def _is_plain(column: ColumnElement[Any]) -> bool:
+    """SQL cannot unpack a blob."""
+    return not isinstance(column.type, MainText)
+
+
 def create_views(connection: Connection) -> None:
     queries = {
-        name: view.query.with_only_columns(view.subject.c.run_id.label("run"), *view.query.selected_columns)
+        name: view.query.with_only_columns(
+            view.subject.c.run_id.label("run"), *filter(_is_plain, view.query.selected_columns)
+        )
         for name, view in VIEWS.items()
     }
     queries["runs"] = select(runs.c.id.label("run"), *runs.c["project", "state", "job_id", "created", "ended", "pages"])

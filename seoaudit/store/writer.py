@@ -10,11 +10,13 @@ from sqlalchemy import Connection, delete, select
 from seoaudit.model import Finding, Kind, Link, Mark, Outcome, Page, Result, Role, Visit
 from seoaudit.store.blobs import pack
 from seoaudit.store.bulk import insert, upsert
-from seoaudit.store.schema import State, errors, facts, fields, findings, links, pages, urls
+from seoaudit.store.schema import State, errors, facts, fields, findings, images, links, pages, urls
 from seoaudit.text import digest, fold
+from seoaudit.urls import shape
 
 MAX_CELL = 10_000  # characters of a title or heading in its column; the facts keep it whole
 _LINK_COLUMNS = "run_id kind source_id number target_id owner_id position marks href text rel"
+_IMAGE_COLUMNS = "run_id source_id number target_id alt alt_state width height sized lazy modern_choice candidates"
 _FINDING_COLUMNS = "run_id url_id rule target_hash severity category origin target detail"
 
 
@@ -29,6 +31,9 @@ def write_results(connection: Connection, run_id: int, results: list[Result], kn
     ]
     insert(connection, facts, "run_id url_id page sitemap body", blobs)
     insert(connection, links, _LINK_COLUMNS, [row for result in results for row in _link_rows(run_id, result, known)])
+    insert(
+        connection, images, _IMAGE_COLUMNS, [row for result in results for row in _image_rows(run_id, result, known)]
+    )
     write_findings(connection, run_id, ((result.visit.id, found) for result in results for found in result.findings))
     write_fields(connection, run_id, ((result.visit.id, result.custom) for result in results))
 
@@ -38,6 +43,7 @@ def erase_results(connection: Connection, run_id: int, ids: list[int]) -> None:
     if ids:
         for table in (pages, facts, findings, fields):
             connection.execute(delete(table).where(table.c.run_id == run_id, table.c.url_id.in_(ids)))
+        connection.execute(delete(images).where(images.c.run_id == run_id, images.c.source_id.in_(ids)))
         sources = links.c.kind.in_(map(int, Kind)), links.c.source_id.in_(ids)
         connection.execute(delete(links).where(links.c.run_id == run_id, *sources))
 
@@ -99,6 +105,7 @@ def _url_row(run_id: int, result: Result, known: Mapping[str, Visit]) -> dict[st
         "indexable": indexable,
         "indexability": indexability,
         "x_robots_tag": page.header("x-robots-tag"),
+        "pattern": shape(page.url) if visit.page else None,
     }
 
 
@@ -119,6 +126,17 @@ def _page_row(run_id: int, result: Result, known: Mapping[str, Visit]) -> dict[s
         "main_word_count": document.main_word_count,
         "text_hash": digest(document.text),
         "content_hash": document.content_hash,
+        "signature": document.signature,
+        "detected": document.content is not None,
+        "content_method": document.content and document.content.method,
+        "content_selector": document.content and document.content.selector,
+        "selector_missed": document.selector_missed,
+        "template": digest(f"{shape(page.url)} {document.skeleton}"),
+        "nofollow": "nofollow" in page.rules,
+        "lang": document.lang and document.lang[:40],
+        "amp": document.amp,
+        "schema_types": f" {' '.join(document.schema_types)} " if document.schema_types else None,
+        "fragments": pack(document.ids + document.names),
         "edges": _edges(page, result.links, known),
     }
 
@@ -128,6 +146,16 @@ def _edges(page: Page, references: list[Link], known: Mapping[str, Visit]) -> by
     followed = set() if "nofollow" in page.rules else {url for url, nofollow in anchors if not nofollow}
     ids = sorted({known[url].id * (1 if url in followed else -1) for url, _ in anchors if url and url != page.url})
     return struct.pack(f"<{len(ids)}i", *ids)
+
+
+def _image_rows(run_id: int, result: Result, known: Mapping[str, Visit]) -> list[tuple[Any, ...]]:
+    return [
+        (
+            *(run_id, result.visit.id, number, known[image.url].id if image.url else None, image.alt, image.alt_state),
+            *(image.width, image.height, image.sized, image.lazy, image.modern_choice, " ".join(image.candidates)),
+        )
+        for number, image in enumerate(result.page.doc.images if result.page.document else ())
+    ]
 
 
 def _link_rows(run_id: int, result: Result, known: Mapping[str, Visit]) -> list[tuple[Any, ...]]:
