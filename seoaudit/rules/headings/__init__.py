@@ -1,0 +1,5 @@
+"""Titles, descriptions and headings."""
+
+from seoaudit.rules.headings import outline, snippets
+
+__all__ = ["outline", "snippets"]
