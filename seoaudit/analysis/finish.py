@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 
-from sqlalchemy import delete, select
+from sqlalchemy import Executable, delete, select
 
 from seoaudit.analysis.graph import store_graph
 from seoaudit.analysis.redirects import store_chains
@@ -60,6 +60,14 @@ def _site_steps(run: Run, runner: Runner) -> Iterator[Step]:
     for rule in runner.site_rules():
         if not (rule.complete and tables.coverage.gap):
             yield "site rules", partial(_store, run, runner, runner.check_site(rule, tables))
+            if rule.replaces:
+                yield "site rules", partial(_replace, run, rule.replaces, rule.id)
+
+
+def _replace(run: Run, general: str, specific: str) -> None:
+    found = run.database.stream(select(findings.c.url_id).filter_by(run_id=run.id, rule=specific))
+    for ids in chunks(url_id for (url_id,) in found):
+        _execute(run, delete(findings).filter_by(run_id=run.id, rule=general).where(findings.c.url_id.in_(ids)))
 
 
 def _store(run: Run, runner: Runner, found: Iterable[tuple[int, Finding]]) -> None:
@@ -72,5 +80,8 @@ def _store(run: Run, runner: Runner, found: Iterable[tuple[int, Finding]]) -> No
 def _erase(run: Run, origin: str) -> None:
     for start in range(0, run.row.urls + 1, _URLS_AT_ONCE):
         ids = findings.c.url_id.between(start, start + _URLS_AT_ONCE - 1)
-        statement = delete(findings).filter_by(run_id=run.id, origin=origin).where(ids)
-        run.database.write(lambda connection: connection.execute(statement))  # noqa: B023
+        _execute(run, delete(findings).filter_by(run_id=run.id, origin=origin).where(ids))
+
+
+def _execute(run: Run, statement: Executable) -> None:
+    run.database.write(lambda connection: connection.execute(statement))

@@ -3,13 +3,15 @@
 from collections import Counter
 from typing import Any
 
-from sqlalchemy import func, select
+from sqlalchemy import case, func, select
 
+from seoaudit.analysis.causes import root_causes
+from seoaudit.analysis.score import scores
 from seoaudit.model import Severity
 from seoaudit.rules.runner import Runner
 from seoaudit.store.coverage import Coverage, measure
 from seoaudit.store.runs import Run
-from seoaudit.store.schema import errors, findings, urls
+from seoaudit.store.schema import errors, findings, pages, urls
 from seoaudit.urls import query_keys
 
 _MAX_PARAMETERS = 10_000  # names that are counted; some sites put an id where the name belongs
@@ -20,18 +22,30 @@ def summarise(run: Run, runner: Runner, state: str, reason: str | None = None) -
     issues = _issues(run, runner)
     by_severity = {s.value: sum(issue["findings"] for issue in issues if issue["severity"] == s) for s in Severity}
     raised = run.database.read(select(errors).filter_by(run_id=run.id).order_by(errors.c.name))
-    return run.outline(state, reason) | {
-        "complete": state == "finished" and not coverage.limits,
-        "pages": coverage.requested,
-        "findings": by_severity,
-        "limits": coverage.limits,
-        "outcomes": coverage.outcomes,
-        "reasons": coverage.reasons,
-        "issues": issues,
-        "parameters": _parameters(run),
-        "withheld": _withheld(runner, coverage) if run.options.audit else {},
-        "errored": {row.name: {"count": row._mapping["count"], "message": row.message} for row in raised},
-    }
+    return (
+        run.outline(state, reason)
+        | {
+            "complete": state == "finished" and not coverage.limits,
+            "pages": coverage.requested,
+            "findings": by_severity,
+            "limits": coverage.limits,
+            "outcomes": coverage.outcomes,
+            "reasons": coverage.reasons,
+            "issues": issues,
+            "parameters": _parameters(run),
+            "withheld": _withheld(runner, coverage) if run.options.audit else {},
+            "errored": {row.name: {"count": row._mapping["count"], "message": row.message} for row in raised},
+        }
+        | (_verdict(run, runner, issues, coverage.requested) if state == "finished" else {})
+    )
+
+
+def _verdict(run: Run, runner: Runner, issues: list[dict[str, Any]], total: int) -> dict[str, Any]:
+    counts = select(func.count(case((pages.c.observed, 1))), func.count(case((pages.c.selector_missed, 1))))
+    observed, missed = run.database.read(counts.where(pages.c.run_id == run.id))[0]
+    score, by_category = scores(issues, runner.rules, total) if run.options.audit and observed else (None, {})
+    fixes = root_causes(run, issues, runner.rules, total)
+    return {"score": score, "scores": by_category, "fixes": fixes, "selector_missed": missed}
 
 
 def _issues(run: Run, runner: Runner) -> list[dict[str, Any]]:

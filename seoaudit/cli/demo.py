@@ -6,7 +6,8 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from seoaudit.cli.crawling import add_options, run_spider
 
-_MENU = '<nav><a href="/">Home</a><a href="/bread">Bread</a><a href="/cakes">Cakes</a><a href="/visit">Shop</a></nav>'
+_SECTIONS = {"/": "Home", "/bread": "Bread", "/cakes": "Cakes", "/visit": "Visit us"}
+_MENU = "<nav>" + " ".join(f'<a href="{path}">{name}</a>' for path, name in _SECTIONS.items()) + "</nav>"
 _FOOTER = '<footer><a href="/imprint">Imprint</a></footer>'
 
 

@@ -18,6 +18,7 @@ COMMANDS = {
     "delete": ("history", "Delete a run from the database"),
     "sql": ("history", "Run a read-only query on the views audit_pages, audit_issues and the like"),
     "init": ("scaffold", "Write a Scrapy project for your own pipelines and rules"),
+    "rules": ("explaining", "List the rules, or explain one"),
     "analyse": ("analysing", "Run the rules on a stored run, without crawling"),
 }
 

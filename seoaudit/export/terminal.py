@@ -15,7 +15,7 @@ from seoaudit.model import Reason
 from seoaudit.options import CREDENTIALS
 from seoaudit.store.runs import Run
 
-SHOWN = 12
+SHOWN = 10
 STYLES = {"error": "bold red", "warning": "yellow", "notice": "dim"}
 _CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _REASONS = {
@@ -71,8 +71,9 @@ def print_summary(out: Console, summary: dict[str, Any], run: Run) -> None:
         )
     if summary["state"] == "finished":
         if summary["audited"]:
-            line(", ".join(count(number, severity) for severity, number in summary["findings"].items()))
-            _print_issues(out, summary["issues"])
+            score = "" if summary["score"] is None else f"Score {summary['score']} of 100: "
+            line(score + ", ".join(count(number, severity) for severity, number in summary["findings"].items()))
+            _print_fixes(out, summary["fixes"])
         else:
             line(f"No rules were run. To run them: {command('analyse', run)}")
         for note in _notes(summary):
@@ -87,17 +88,19 @@ def print_summary(out: Console, summary: dict[str, Any], run: Run) -> None:
     line(f"Files in {_short(summary['out'])}: {', '.join([*summary.get('files', []), 'summary.json'])}")
 
 
-def _print_issues(out: Console, issues: list[dict[str, Any]]) -> None:
-    if not issues:
+def _print_fixes(out: Console, fixes: list[dict[str, Any]]) -> None:
+    if not fixes:
         return
-    table = Table("Severity", "URLs", "Rule", "What is wrong", box=None, header_style="dim", pad_edge=False)
-    table.columns[1].justify = "right"
-    table.columns[2].no_wrap = True
-    for issue in issues[:SHOWN]:
-        severity = Text(issue["severity"], STYLES[issue["severity"]])
-        table.add_row(severity, f"{issue['urls']:,}", plain(issue["rule"]), plain(issue["title"]))
-    out.print("", table, sep="\n")
-    out.print(f"and {count(len(issues) - SHOWN, 'more rule')}\n" if len(issues) > SHOWN else "", style="dim")
+    table = Table.grid(padding=(0, 2))
+    table.add_column(no_wrap=True)
+    table.add_column(overflow="fold")
+    for fix in fixes[:SHOWN]:
+        what = Text.assemble(plain(fix["title"]), (f"  {plain(fix['rule'])}", "dim"), "\n  ", plain(fix["where"][:300]))
+        table.add_row(Text(fix["severity"], STYLES[fix["severity"]]), what)
+    out.print("\nFix first", style="bold")
+    out.print(table)
+    more = "The rest, and the notices, are in issues.csv. " if len(fixes) > SHOWN else ""
+    out.print(f"{more}To have a rule explained: seoaudit rules ID\n", style="dim")
 
 
 def _notes(summary: dict[str, Any]) -> list[str]:
@@ -112,8 +115,11 @@ def _notes(summary: dict[str, Any]) -> list[str]:
     ]
     if many := [f"{key} ({number:,})" for key, number in summary["parameters"].items() if number >= 10][:5]:
         notes.append(f"Parameters that made the most URLs: {', '.join(many)}.")
+    if summary["selector_missed"]:
+        notes.append(f"content_selector matched nothing on {count(summary['selector_missed'], 'page')}.")
     if withheld := summary["withheld"]:
-        notes.append(f"Not checked, since {next(iter(withheld.values()))}: {', '.join(withheld)}.")
+        more = f" and {count(len(withheld) - 3, 'other rule')}" if len(withheld) > 3 else ""
+        notes.append(f"Not checked, since {next(iter(withheld.values()))}: {', '.join(list(withheld)[:3])}{more}.")
     notes += [f"{name} raised {count(e['count'], 'time')}: {e['message']}" for name, e in summary["errored"].items()]
     return notes
 

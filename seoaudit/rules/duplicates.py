@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from itertools import groupby
 from typing import Any
 
-from sqlalchemy import ColumnElement, func, select
+from sqlalchemy import ColumnElement, FromClause, func, select
 
 from seoaudit import urls
 from seoaudit.model import Hit, Kind
@@ -18,6 +18,7 @@ from seoaudit.text import digest
 
 _TIES = [int(kind) for kind in (Kind.HREFLANG, Kind.SITEMAP_HREFLANG, Kind.NEXT, Kind.PREV)]
 _PAGE_KEYS = urls.key_pattern(urls.PAGINATION_KEYS - {"p"})  # ?p= is as often the id of a post
+_INDEX = re.compile(r"/(?:(?:index|default)\.(?:html?|php|aspx?|jsp))?$")
 _PAGE_PATH = re.compile(r"/page/\d+/?$")
 
 
@@ -41,7 +42,8 @@ class _Families:
 def duplicates(run: RunTables, key: ColumnElement[Any], shown: ColumnElement[Any]) -> Iterator[Hit]:
     """A hit for each indexable page that shares `key`, a column of `run.page`, with a page that it is not tied to.
 
-    Translations and the pages of a series are tied. A page that names another as canonical is not indexable.
+    Translations, the pages of a series and the spellings of a URL, which have a rule of their own, are tied.
+    A page that names another as canonical is not indexable.
     """
     source = run.source.c
     shared = run.indexable_html().with_only_columns(key).group_by(key).having(func.count() > 1).correlate(None)
@@ -52,8 +54,7 @@ def duplicates(run: RunTables, key: ColumnElement[Any], shown: ColumnElement[Any
         members, series, text = array("i"), dict[int, int](), None
         for row in rows:
             members.append(row.url_id)
-            for first in _first_pages(row.url):
-                families.join(row.url_id, series.setdefault(digest(first), row.url_id))
+            families.join(row.url_id, series.setdefault(digest(_series(row.url)), row.url_id))
             text = text or row.shown
         yield from _hits(run, members, families, text)
 
@@ -70,11 +71,30 @@ def _hits(run: RunTables, members: "array[int]", families: _Families, text: str 
             yield Hit(url_id=member, text=text, other_pages=len(members) - sizes[family], such_as=example)
 
 
-def _first_pages(url: str) -> list[str]:
-    """Where a list may begin if the URL is a later page of it; otherwise the URL itself."""
+def _series(url: str) -> str:
+    """What the pages of one list have in common, and the spellings of one page."""
     address, _, query = urls.strip_parameters(url, _PAGE_KEYS).partition("?")
-    first = _PAGE_PATH.sub("", address)
-    return [f"{first}?{query}"] if first == address else [f"{first}?{query}", f"{first}/?{query}"]
+    return spelling(f"{_PAGE_PATH.sub('', address)}?{query}")
+
+
+def in_one_series(url: str, other: str) -> bool:
+    return _series(url) == _series(other)
+
+
+def spelling(url: str) -> str:
+    """What URLs have in common that differ only by letter case, a final slash, an index file or parameter order."""
+    address, _, query = url.partition("?")
+    return f"{_INDEX.sub('', address.lower())}?{'&'.join(sorted(query.split('&')))}"
+
+
+def names_as_kin(one: FromClause, other: FromClause) -> ColumnElement[bool]:
+    """Whether a row of `urls` names another as its translation, or as its neighbour in a series."""
+    link = schema.links.alias()
+    owner = func.coalesce(link.c.owner_id, link.c.source_id)
+    query = select(link.c.number).where(
+        same_run(link, other.c.id, "target_id"), link.c.kind.in_(_TIES), owner == one.c.id
+    )
+    return query.with_hint(link, schema.BY_TARGET, "mysql").exists()
 
 
 def _tied(run: RunTables, column: str) -> _Families:

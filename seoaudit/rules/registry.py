@@ -59,6 +59,7 @@ class Rule:
     enabled: bool = True
     sitewide: bool = False
     fatal: bool = False
+    replaces: str | None = None
 
     @property
     def title(self) -> str:
@@ -71,6 +72,21 @@ class Rule:
     @property
     def fix(self) -> str:
         return self._help[2]
+
+    @property
+    def thresholds(self) -> dict[str, int]:
+        """The defaults of those that it reads, itself or through its module's functions."""
+        names, pending, seen = set[str](), [self.check.__code__], set()
+        while pending:
+            seen.add(code := pending.pop())
+            names.update(code.co_names)
+            called = (
+                getattr(inspect.unwrap(self.check.__globals__[x]), "__code__", None)
+                for x in code.co_names
+                if callable(self.check.__globals__.get(x))
+            )
+            pending += [x for x in (*code.co_consts, *called) if inspect.iscode(x) and x not in seen]
+        return {name: field.default for name, field in Limits.model_fields.items() if name in names}
 
     @property
     def _help(self) -> tuple[str, str, str]:
@@ -98,13 +114,15 @@ def site_rule(
     enabled: bool = True,
     sitewide: bool = False,
     fatal: bool = False,
+    replaces: str | None = None,
 ) -> Callable[[SiteCheck], SiteCheck]:
     """Declare a check of the whole run. With `complete`, it is withheld unless every page of the site was seen.
 
     A `sitewide` finding is reported once, yet weighs as if every page had it. A `fatal` one keeps pages out of search.
+    `replaces` names a less specific page rule, whose finding on the same URL gives way.
     """
     return lambda check: _declare(
-        check, rule_id, severity, complete=complete, enabled=enabled, sitewide=sitewide, fatal=fatal
+        check, rule_id, severity, complete=complete, enabled=enabled, sitewide=sitewide, fatal=fatal, replaces=replaces
     )
 
 
