@@ -19,7 +19,8 @@ _METADATA = re.compile(
     re.I | re.S | re.X,
 )
 _NEXT_TAG = re.compile(r"<(/?[a-z][^\s/>]*)", re.I)
-_HEAD_END = re.compile(r"</head\s*>", re.I)
+_START_TAG = re.compile(r"""<!--.*?(?:-->|\Z)|<([a-z][^\s/>]*+)(?:"[^"]*+"|'[^']*+'|[^>])*+""", re.I | re.S)
+_HEAD_END = re.compile(r"(</head\s*>)|<body[\s>]", re.I)
 _DOCTYPE = re.compile(r"(?:\s|<!--.*?-->|<\?[^>]*>)*+<!doctype", re.I | re.S)
 _RELATIONS = {"next": Kind.NEXT, "prev": Kind.PREV, "previous": Kind.PREV, "amphtml": Kind.AMP}
 _PRELOADS = {"font": Kind.FONT, "script": Kind.SCRIPT, "style": Kind.STYLESHEET, "image": Kind.IMAGE}
@@ -36,7 +37,7 @@ def read_head(tree: Tree) -> None:
         Tag(squeeze(node.text()), _in_head(node)) for node in tree.all("title") if not inside(node, "svg", "math")
     ]
     for node in filter(_in_head, tree.all("noscript")):
-        tags = {tag.lower() for tag in re.findall(r"<([a-zA-Z]+)", node.text())}
+        tags = {tag.lower() for tag in _START_TAG.findall(node.text()) if tag}
         document.head_noscript += sorted(tags - {"link", "style", "meta"})
     for node in tree.all("meta"):
         _read_meta(tree, node)
@@ -55,7 +56,10 @@ def _head_breaker(source: str) -> str | None:
     end = metadata.end() if (metadata := _METADATA.match(source)) else 0
     tag = _NEXT_TAG.match(source, end)
     name = tag[1].lower() if tag else "text"
-    return name if name not in ("/head", "body", "frameset") and _HEAD_END.search(source, end) else None
+    if name in ("/head", "body", "frameset"):
+        return None
+    # An end tag after the body began belongs to some embedded document.
+    return name if (close := _HEAD_END.search(source, end)) and close[1] else None
 
 
 def _read_meta(tree: Tree, node: LexborNode) -> None:

@@ -50,7 +50,11 @@ EXAMPLES = [
     OnPage(
         "h1-not-first",
         "<h2>Early</h2><h1>A</h1>",
-        ["<h2>Alone</h2>", f"<nav><h2>Menu</h2></nav><main><h1>A</h1>{PROSE}</main>"],
+        [
+            "<h2>Alone</h2>",
+            "<nav><h3>Menu</h3></nav><h1>A</h1>",
+            f"<nav><h2>Menu</h2></nav><main><h1>A</h1>{PROSE}</main>",
+        ],
         "Early",
     ),
     OnPage("heading-level-skipped", "<h1>A</h1><h3>B</h3>", "<h1>A</h1><h2>B</h2><h3>C</h3><h1>D</h1>", "h3 B"),

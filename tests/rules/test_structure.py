@@ -17,11 +17,20 @@ EXAMPLES = [
     OnPage(
         "head-closed-early", EARLY, [LATE, f"<head></head><body>{DESCRIPTION}"], "foo outside the head: description"
     ),
-    OnPage("head-invalid-element", LATE, [EARLY, "<title>A</title><p>Text"], "foo"),
+    OnPage(
+        "head-invalid-element",
+        LATE,
+        [EARLY, "<title>A</title><p>Text", "<title>A</title><div></div><body><script>'</head>'</script>"],
+        "foo",
+    ),
     OnPage(
         "head-noscript-content",
         "<head><noscript><img src=a></noscript></head>",
-        ["<head><noscript><style>a{}</style></noscript></head>", "<body><noscript><img src=a></noscript>"],
+        [
+            "<head><noscript><style>a{}</style></noscript></head>",
+            '<head><noscript><!-- <img> --><link href="/?to=<name>"></noscript></head>',
+            "<body><noscript><img src=a></noscript>",
+        ],
         "img",
     ),
     OnPage("doctype-missing", "<html><p>", "<!-- note --><!DOCTYPE html><p>"),

@@ -100,6 +100,8 @@ def h1_not_first(page: Page, limits: Limits) -> Iterator[Hit]:
     """
     # Menus and dialogs ahead of the main content may have headings of their own.
     content = page.doc.content
+    if not content and page.doc.counts.keys() & {"nav", "header", "aside", "dialog"}:
+        return
     headings = content.headings if content else page.doc.headings
     if any(heading.level == 1 for heading in headings) and headings[0].level > 1:
         yield Hit(first_heading=_shown(headings[0]))
