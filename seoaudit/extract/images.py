@@ -27,13 +27,20 @@ def _image(tree: Tree, node: LexborNode) -> Image:
     lazy_source = next((source for name in _LAZY_SOURCES if (source := attributes.get(name))), None)
     picture = node.parent if node.parent is not None and node.parent.tag == "picture" else None
     offers = [attributes, *(source.attributes for source in (picture.css("source") if picture else []))]
-    sets = [offer.get(name) or "" for offer in offers for name in _SOURCE_SETS]
-    hrefs = [lazy_source or attributes.get("src") or "", *(href for text in sets for href in _CANDIDATE.findall(text))]
+    source = lazy_source or attributes.get("src") or ""
+    others = [href for offer in offers for href in _candidates(offer)]
+    modern = [href for offer in offers for href in _candidates(offer) if _MODERN.search(f"{offer.get('type')} {href}")]
+    # A browser that is offered a modern format leaves the old one alone.
+    shown = others[0] if others and (not source or source.startswith("data:")) else source
+    loaded = modern[0] if modern and not _MODERN.search(shown) else shown
     links = [
-        tree.refer(Kind.IMAGE, href, marks=Mark.FALLBACK if number else 0)
-        for number, href in enumerate(dict.fromkeys(hrefs))
+        tree.refer(Kind.IMAGE, href, marks=0 if href == loaded else Mark.FALLBACK)
+        for href in dict.fromkeys([source, *others])
         if not _UNFILLED.search(href)
     ]
+    if not (attributes.get("alt") or "").strip():
+        for link in filter(None, links):
+            link.owner = _unnamed_link(tree, node)
     candidates = [link.url for link in links if link and link.url]
     return Image(
         url=candidates[0] if candidates else None,
@@ -45,8 +52,21 @@ def _image(tree: Tree, node: LexborNode) -> Image:
         ),
         lazy=bool(lazy_source) or (attributes.get("loading") or "").lower() == "lazy",
         candidates=candidates[1:],
-        modern_choice=bool(_MODERN.search(" ".join([*sets, *(offer.get("type") or "" for offer in offers)]))),
+        modern_choice=bool(modern),
     )
+
+
+def _candidates(attributes: dict[str, str | None]) -> list[str]:
+    return [href for name in _SOURCE_SETS if (text := attributes.get(name)) for href in _CANDIDATE.findall(text)]
+
+
+def _unnamed_link(tree: Tree, node: LexborNode) -> str | None:
+    """Where the link around an image leads, if nothing names it."""
+    parent = node.parent
+    while parent is not None and parent.tag != "a":
+        parent = parent.parent
+    link = tree.anchors.get(parent.mem_id) if parent is not None else None
+    return link.url if link and link.internal and link.marks & Mark.UNNAMED else None
 
 
 def _pixels(value: str | None) -> int | None:

@@ -18,7 +18,8 @@ def read_resources(tree: Tree) -> None:
             tree.document.json_ld.append(node.text().strip())
         elif kind in _SCRIPT_TYPES and (src := attributes.get("src")):
             waits = kind == "module" or {"async", "defer", "nomodule"} & attributes.keys() or not inside(node, "head")
-            tree.refer(Kind.SCRIPT, src, marks=0 if waits else Mark.BLOCKING)
+            unused = Mark.FALLBACK if "nomodule" in attributes else 0
+            tree.refer(Kind.SCRIPT, src, marks=unused if waits else Mark.BLOCKING)
     for node in tree.all("style"):
         for href in filter(_FONT.search, map("".join, _CSS_URL.findall(node.text()))):
             tree.refer(Kind.FONT, href, marks=Mark.FALLBACK)
