@@ -24,7 +24,8 @@ def _undescribed(page: Page, limits: Limits, state: str) -> Iterator[Hit]:
     if sources := dict.fromkeys(image.url for image in _pictures(page) if image.alt_state == state):
         # One that leaves a link without a name is reported with the link.
         reported = {hit.target for hit in link_image_no_alt(page, limits)}
-        in_links = {link.url for link in page.doc.links if link.owner in reported} if reported else set()
+        gathered = "" in reported  # many links in one finding
+        in_links = {x.url for x in page.doc.links if x.owner and (gathered or x.owner in reported)}
         yield from (Hit(url, alt=state) for url in sources if url not in in_links)
 
 

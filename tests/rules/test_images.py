@@ -4,11 +4,20 @@ from tests.rules.assets import ASSETS
 from tests.rules.examples import OnPage, OnSite, rule_test
 
 PIXEL = '<img src="/count" width="1" height="1">'
+GALLERY = "".join(f"<a href=/{number}><img src={number}.png></a>" for number in range(20))
 EXAMPLES = [
     OnPage(
         "image-alt-missing",
         ["<img src=a alt=''><img src=b>", "<a href=/x><img src=b></a><a href=/x>Shop</a>"],
-        ["<img src=a alt=''>", "<img src=a alt>", "<img src=a alt=' '>", PIXEL, "<img>", "<a href=/x><img src=b></a>"],
+        [
+            "<img src=a alt=''>",
+            "<img src=a alt>",
+            "<img src=a alt=' '>",
+            PIXEL,
+            "<img>",
+            "<a href=/x><img src=b></a>",
+            GALLERY,
+        ],
         "/b",
     ),
     OnPage("image-alt-whitespace", "<img src=a alt=' '>", ["<img src=a alt=''>", "<img src=a>"], "/a"),
