@@ -18,7 +18,7 @@ from seoaudit.store import schema
 from seoaudit.store.views import same_run
 
 _ESCAPE = re.compile(r"%[0-9a-fA-F]{2}")
-_LOCALE = re.compile(r"^/[a-z]{2}(?:[-_][A-Z][a-z]{3})?(?:[-_][A-Z]{2})?(?=/|$)")
+_LOCALE = re.compile(r"^/[a-z]{2}(?:[-_][A-Z][a-z]{3})?(?:[-_][A-Za-z]{2})?(?=/|$)")
 _REPEATED_RUN = re.compile(r"((?:/(?!\d+/)[^/]+){2,4}?)\1(?:/|$)")
 _PARAMETER = re.compile(r"[?&;]([^?&;=/]+)=([^&;]*)")
 _SESSION = urls.key_pattern(set(urls.SESSION_KEYS) - {"sessionid"})

@@ -96,7 +96,12 @@ EXAMPLES = [
     ),
     OnPage("link-to-local-file", each("file:///a.doc", r"C:\a.doc", r"\\server\a.doc"), each("/file:a", "//other.org")),
     OnPage("link-malformed", each("http://[oops", "http://"), each("/a b", "tel:0", "data:,x"), "[oops"),
-    OnPage("link-href-empty", each("", " "), [a("#"), '<a name="x">x</a>'], "Our prices"),
+    OnPage(
+        "link-href-empty",
+        each("", " "),
+        [a("#"), '<a name="x">x</a>', html(title="Our prices | Shop", body=a(""))],
+        "Our prices",
+    ),
     OnPage(
         "link-not-crawlable",
         ["<p onclick=\"location.href='/a'\">x", '<span href="/a">x</span>', a("javascript:window.open('/a')")],
@@ -122,7 +127,12 @@ EXAMPLES = [
     OnPage(
         "link-image-no-alt",
         [a("/a", "<img src=i>"), a("/a", '<img src=i alt="">')],
-        [a("/a", "<img src=i alt=Shop>"), a("/a", '<img src=i alt="">') + a("/a"), a("/a", "")],
+        [
+            a("/a", "<img src=i alt=Shop>"),
+            a("/big.JPG", "<img src=i>"),
+            a("/a", '<img src=i alt="">') + a("/a"),
+            a("/a", ""),
+        ],
     ),
     OnPage(
         "link-generic-anchor",
@@ -131,7 +141,9 @@ EXAMPLES = [
         "Read more",
     ),
     OnPage(
-        "link-internal-nofollow", nofollow("/a"), [nofollow(x) for x in ("//other.org", "/login", "/?add-to-cart=1")]
+        "link-internal-nofollow",
+        nofollow("/a"),
+        [nofollow(x) for x in ("//other.org", "/login", "/cart", "/a?share=mail", "/?add-to-cart=1")],
     ),
     OnPage("too-many-internal-links", html(*(f"/{n}" for n in range(1001))), html(*(f"/a#{n}" for n in range(1001)))),
     OnPage("too-many-external-links", html(*(f"//a.org/{n}" for n in range(101))), html(*["//a.org/"] * 101), "101"),

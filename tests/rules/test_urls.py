@@ -30,7 +30,7 @@ MANY = [f"{start}{n}" for start in ("/same/", "/item?id=") for n in range(12)]
 TRAPS = Site({"/": html("/e/", "/list?a=1", "/shop", *MANY), "*": _endless}, _options)
 EXAMPLES = [
     OnPage("url-uppercase", at("/About"), at("/caf%C3%A9", "/a?B=C", "/en-GB/a"), "/About"),
-    OnPage("url-underscore", at("/a_b"), at("/a-b?c_d=1", "/pt_BR/a")),
+    OnPage("url-underscore", at("/a_b"), at("/a-b?c_d=1", "/pt_BR/a", "/en_us/a")),
     OnPage("url-whitespace", at("/a b", "/a%20b"), at("/a?q=b%20c", "/a%2520b")),
     OnPage("url-double-slash", at("/a//b", "//a"), at("/a?b=//c", "/archive/https://other.org/")),
     OnPage("url-repeated-segment", at("/en/a/en/b/en", "/x/a/b/a/b"), at("/docs/docs/a", "/01/01/01/01/"), "en"),

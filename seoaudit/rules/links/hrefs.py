@@ -141,7 +141,9 @@ def link_href_empty(page: Page, limits: Limits) -> Iterator[Hit]:
     Why: it only reloads the page; often a template had no URL to put there.
     Fix: fill in the URL, or use a button for what a script handles.
     """
-    if empty := [x for x in anchors(page).internal if not x.href.strip() and x.rel != "frame"]:
+    blank = [x for x in anchors(page).internal if not x.href.strip() and x.rel != "frame"]
+    # The last breadcrumb has the page's own name, and does mean the page itself.
+    if empty := [x for x in blank if not (x.text and (page.title.startswith(x.text) or x.text == page.doc.heading(1)))]:
         yield Hit(links=len(empty), anchors=[x.text for x in empty if x.text][:3] or None)
 
 

@@ -1,8 +1,9 @@
 """How many links a page has, and what they say."""
 
+import re
 from collections.abc import Iterator
 
-from seoaudit import traps
+from seoaudit import traps, urls
 from seoaudit.limits import Limits
 from seoaudit.model import Hit, Link, Mark, Page, Severity
 from seoaudit.rules.links.anchors import anchors, each_url, gathered
@@ -22,6 +23,12 @@ _STOCK = frozenset({
     *("здесь", "подробнее", "читать далее", "اقرأ المزيد", "اضغط هنا"),
     *("こちら", "詳しくはこちら", "続きを読む", "もっと見る", "点击这里", "更多", "了解更多", "阅读更多", "더보기"),
 })  # fmt: skip
+_NOT_FOR_CRAWLERS = re.compile(
+    r"[?&](?:share|replytocom|sort|orderby|filter)|/(?:(?:shopping-?)?cart|basket|checkout|(?:my-?)?account"
+    r"|wishlist|register|sign-?up|search)(?:$|[/?.])",
+    re.I,
+)
+_PICTURES = (".jpg", ".jpeg", ".png", ".gif", ".webp", ".avif")
 _ORNAMENTS = " .…:!>»›→"
 
 
@@ -39,7 +46,9 @@ def _undescribed(page: Page) -> list[Link]:
 
 
 def _unnamed(page: Page, image: int) -> Iterator[Hit]:
-    return each_url(x for x in _undescribed(page) if not x.text and x.marks & Mark.IMAGE_ONLY == image)
+    """A thumbnail that opens its picture leads to no page that words could describe."""
+    links = (x for x in _undescribed(page) if not x.text and x.marks & Mark.IMAGE_ONLY == image)
+    return each_url(x for x in links if not urls.path(x.url or page.url).lower().endswith(_PICTURES))
 
 
 @page_rule("link-no-anchor-text", Severity.WARNING)
@@ -83,7 +92,7 @@ def link_internal_nofollow(page: Page, limits: Limits) -> Iterator[Hit]:
         Hit(x.url, rel=x.rel, anchor=x.text or None)
         for x in anchors(page).notable
         if x.url and x.url != page.url and x.marks & (Mark.NOFOLLOW | Mark.ACTION) == Mark.NOFOLLOW
-        if not (traps.is_action(x.url) or traps.is_login(x.url) or "replytocom=" in x.url)
+        if not (traps.is_action(x.url) or traps.is_login(x.url) or _NOT_FOR_CRAWLERS.search(urls.path_and_query(x.url)))
     )
 
 
