@@ -1,6 +1,6 @@
 """Sends the user's login to the one origin that it was given for."""
 
-from scrapy import Request
+from scrapy import Request, signals
 from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
 from scrapy.http import Response
@@ -17,6 +17,8 @@ class CredentialsMiddleware(Component):
         if not self.credentials:
             raise NotConfigured
         self._renewed = CookieJar()  # a server may replace a session cookie as the visit goes on
+        # A retry or a redirect is a copy, and a team's own may be queued in JOBDIR.
+        crawler.signals.connect(self._withdraw, signals.request_scheduled)
 
     def _is_ours(self, request: Request) -> bool:
         return urls.origin(urls.web_url(request.url) or "http://none/") == self.session.site.credential_origin
@@ -32,8 +34,12 @@ class CredentialsMiddleware(Component):
             )
             if cookies:
                 request.headers["Cookie"] = "; ".join(f"{name}={value}" for name, value in cookies.items())
-            request.meta["logged_in"] = True
-        elif request.meta.pop("logged_in", False):  # a copy that was sent elsewhere
+            request.meta.update(logged_in=True, dont_cache=True)  # Scrapy's cache would write the headers to disk
+        else:
+            self._withdraw(request)
+
+    def _withdraw(self, request: Request) -> None:
+        if request.meta.pop("logged_in", False):
             for name in (*self.credentials.headers, "Cookie"):
                 request.headers.pop(name, None)
 

@@ -56,7 +56,7 @@ class RedirectCaptureMiddleware(Component):
             and walk.seen.total() < MAX_HOPS
             and not scope.veto(Visit(target, internal=scope.internal(target)))
         ):
-            onward = request_for(visit, target, {"walk": walk}, **callbacks)
+            onward = request_for(visit, target, {"walk": walk, "dont_cache": True}, **callbacks)
             walk.cookies.add_cookie_header(onward)
             return onward
         return walk.own or request_for(visit, meta={"walked": True}, **callbacks)

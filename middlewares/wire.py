@@ -8,6 +8,7 @@ import heapq
 import time
 from collections import deque
 from dataclasses import dataclass
+from typing import Self
 
 from scrapy import Request, signals
 from scrapy.crawler import Crawler
@@ -17,10 +18,14 @@ from scrapy.http import Headers, Response
 from seoaudit.crawl.session import Component
 from seoaudit.extract import robots, sitemap
 from seoaudit.extract.page import HTML_TYPES
-from seoaudit.model import Reason, Role, Want
+from seoaudit.model import Reason, Role, Visit, Want
 
 MAX_HTML = 15_000_000
-_LIMITS = {Role.SITEMAP: sitemap.MAX_BYTES, Role.GUESSED_SITEMAP: sitemap.MAX_BYTES, Role.ROBOTS: MAX_HTML}
+_LIMITS: dict[int, int] = {
+    Role.SITEMAP: sitemap.MAX_BYTES,
+    Role.GUESSED_SITEMAP: sitemap.MAX_BYTES,
+    Role.ROBOTS: MAX_HTML,
+}
 # Of a body that is not needed: enough to tell its type or a firewall's page, and to keep most connections open.
 _GLANCE = 64 * 1024
 _TICK = 0.025
@@ -29,13 +34,21 @@ _TICK = 0.025
 @dataclass
 class Wire:
     began: float
-    response_ms: int
+    response_ms: int | None
     declared_size: int | None
     limit: int
     glance: bool
     received: int = 0
     encoding: str | None = None
     packed: Response | None = None
+
+    @classmethod
+    def of(cls, visit: Visit, headers: Headers, began: float, response_ms: int | None) -> Self:
+        length = headers.get("Content-Length") or b""
+        media_type = (headers.get("Content-Type") or b"text/html").partition(b";")[0].strip().lower().decode("latin-1")
+        glance = visit.want == Want.STATUS or (visit.role == Role.URL and media_type not in HTML_TYPES)
+        size = int(length) if length.isdigit() and len(length) < 16 else None
+        return cls(began, response_ms, size, _GLANCE if glance else _LIMITS.get(visit.role, MAX_HTML), glance)
 
 
 class WireMiddleware(Component):
@@ -47,6 +60,7 @@ class WireMiddleware(Component):
         crawler.signals.connect(self._tick, signals.engine_started)
         crawler.signals.connect(self._headers, signals.headers_received)
         crawler.signals.connect(self._bytes, signals.bytes_received)
+        crawler.signals.connect(self._downloaded, signals.response_downloaded)
 
     def _tick(self) -> None:
         now = time.monotonic()
@@ -71,20 +85,10 @@ class WireMiddleware(Component):
             request.meta["download_maxsize"] = 0  # Scrapy would drop the status with the body
 
     def _headers(self, headers: Headers, request: Request) -> None:
-        if not (visit := request.meta.get("visit")):
-            return
-        now = time.monotonic()
-        began = now - request.meta.get("download_latency", 0)
-        length = headers.get("Content-Length") or b""
-        media_type = (headers.get("Content-Type") or b"text/html").partition(b";")[0].strip().lower().decode("latin-1")
-        glance = visit.want == Want.STATUS or (visit.role == Role.URL and media_type not in HTML_TYPES)
-        request.meta["wire"] = Wire(
-            began,
-            round(1000 * self._server_time(began, now)),
-            int(length) if length.isdigit() and len(length) < 16 else None,
-            _GLANCE if glance else _LIMITS.get(visit.role, MAX_HTML),
-            glance,
-        )
+        if visit := request.meta.get("visit"):
+            now = time.monotonic()
+            began = now - request.meta.get("download_latency", 0)
+            request.meta["wire"] = Wire.of(visit, headers, began, round(1000 * self._server_time(began, now)))
 
     def _bytes(self, data: bytes, request: Request) -> None:
         if wire := request.meta.get("wire"):
@@ -93,11 +97,20 @@ class WireMiddleware(Component):
             if wire.received > wire.limit or enough:
                 raise StopDownload(fail=False)
 
+    def _downloaded(self, response: Response, request: Request) -> None:
+        """Scrapy's cache would hand back part of a body as the whole, and a passing fault at every retry."""
+        if "visit" in request.meta and (response.flags or response.status in (408, 429) or response.status >= 500):
+            request.meta["dont_cache"] = True
+
     def process_response(self, request: Request, response: Response) -> Response:
-        if not (wire := request.meta.get("wire")):
+        if not (visit := request.meta.get("visit")):
             return response
+        if not (wire := request.meta.get("wire")):  # from Scrapy's cache, or a team's middleware or handler
+            wire = request.meta["wire"] = Wire.of(visit, response.headers, time.monotonic(), None)
+        wire.received = wire.received or len(response.body)
         stopped = "download_stopped" in response.flags
-        if response.flags and not stopped and time.monotonic() - wire.began >= request.meta["download_timeout"] - 0.05:
+        late = time.monotonic() - wire.began >= request.meta.get("download_timeout", self.options.timeout) - 0.05
+        if response.flags and not stopped and late:
             if not wire.glance:
                 raise DownloadTimeoutError(f"{request.url} answered {response.status}, but its body never ended")
             response.flags.append("download_stopped")  # a stream, which is not meant to end
@@ -108,7 +121,7 @@ class WireMiddleware(Component):
         if encodings := response.headers.getlist("Content-Encoding"):
             wire.encoding, wire.packed = b", ".join(encodings).decode("latin-1"), response
             request.meta["download_maxsize"] = MAX_HTML if wire.glance else wire.limit
-        if response.certificate is not None and request.meta["visit"].internal:
+        if response.certificate is not None and visit.internal:
             self._note_certificate(request.url, response)
         return response
 

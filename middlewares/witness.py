@@ -16,6 +16,8 @@ from seoaudit.crawl.session import Component
 from seoaudit.model import Reason, Visit, Want
 
 _PASSWORD_FIELD = re.compile(rb"""<input\b[^>]*\btype\s*=\s*["']?password""", re.I)
+_LOG_OUT = re.compile(rb"""(?:href|action)=["']?[^"'\s>]{0,200}(?:log|sign)[-_]?o(?:ut|ff)\b""", re.I)
+_FOLDERS = 1000
 _DOWN = (429, 502, 503, 504)
 _SILENT = (Reason.TIMEOUT, Reason.CONNECTION, Reason.DNS_FAILURE, Reason.UNKNOWN_HOST, Reason.ROBOTS_UNREACHABLE)
 
@@ -24,19 +26,36 @@ class WitnessMiddleware(Component):
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
         self._asking: dict[str, asyncio.Lock] = {}
-        self._vouched: dict[tuple[str, bool], float] = {}  # when the witnesses were last asked, and were well
+        self._vouched: dict[tuple[str, bool], float] = {}  # when a login's witness, or a host, was last found well
+        # The home page and the latest pages may all be public, so the login has witnesses of its own.
+        self._by_folder: dict[str, str] = {}
+        self._offers_log_out: str | None = None
+        earlier = self.session.worker.good_pages(_FOLDERS) if self.session.credentials else []
+        self._by_folder |= {
+            _folder(url): url for url in earlier if not self.session.scope.veto(Visit(url, internal=True))
+        }
+        self._unseen = set(self._by_folder.values())  # from before a resume: they may always have had a login form
 
     async def process_response(self, request: Request, response: Response) -> Response:
         if not self._is_watched(request):
             return response
         host = self.session.hosts.of(request.url)
         if self._logged_out(request, response):
-            await self._question(host, login=True)
+            await self._question(host, login=True, near=self._by_folder.get(_folder(request.url)))
         elif response.status in _DOWN:
             await self._question(host, login=False)
         elif response.status == 200 and request.meta["visit"].page and "walk" not in request.meta:
             host.witnesses.append(request.url)
+            if request.meta.get("logged_in"):
+                self._remember(request.url, response)
         return response
+
+    def _remember(self, url: str, response: Response) -> None:
+        if len(self._by_folder) >= _FOLDERS:
+            del self._by_folder[next(iter(self._by_folder))]
+        self._by_folder[_folder(url)] = url
+        if not self._offers_log_out and _LOG_OUT.search(response.body):
+            self._offers_log_out = url
 
     async def process_exception(self, request: Request, exception: Exception) -> None:
         if not self._is_watched(request) or failure(request.url, exception, 0).reason not in _SILENT:
@@ -60,22 +79,26 @@ class WitnessMiddleware(Component):
             and redirect.url
             and (traps.is_login(redirect.url) or not self.session.scope.internal(redirect.url))
         )
-        return bool(to_login or response.status in (401, 403) or _PASSWORD_FIELD.search(response.body))
+        form = request.url not in self._unseen and _PASSWORD_FIELD.search(response.body)
+        return bool(to_login or response.status in (401, 403) or form)
 
-    async def _question(self, host: Host, *, login: bool) -> None:
+    async def _question(self, host: Host, *, login: bool, near: str | None = None) -> None:
         site, seen = self.session.site, time.monotonic()
         home = (
             [site.home]
             if site.home and urls.origin(site.home) == host.origin and not (login and site.home_has_login)
             else []
         )
-        witnesses = list(dict.fromkeys([*home, *host.witnesses]))
+        own = [near, self._offers_log_out] if login else []
+        witnesses = list(dict.fromkeys(filter(None, [*own, *home, *host.witnesses])))
         async with self._asking.setdefault(host.origin, asyncio.Lock()):
-            if witnesses and not self.session.ending and self._vouched.get((host.origin, login), 0) < seen:
+            witnesses = [url for url in witnesses if self._vouched.get((url, login), 0) < seen]
+            if witnesses and not self.session.ending and (login or self._vouched.get((host.origin, login), 0) < seen):
                 asked = time.monotonic()
                 if trouble := await (self._lost_login(host, witnesses) if login else self._outage(host, witnesses)):
                     self.session.stop("paused", trouble)
-                self._vouched[host.origin, login] = asked
+                self._vouched = {key: when for key, when in self._vouched.items() if when >= seen}
+                self._vouched |= {(name, login): asked for name in (witnesses if login else [host.origin])}
         if self.session.ending:
             raise Postponed
         if not login:
@@ -86,6 +109,13 @@ class WitnessMiddleware(Component):
             response = await self._look(host, url)
             if response and response.request and self._logged_out(response.request, response):
                 return f"the login was lost: {url} now asks for one. Resume with fresh credentials"
+            if (
+                url == self._offers_log_out
+                and response
+                and response.status == 200
+                and not _LOG_OUT.search(response.body)
+            ):
+                return f"the login was lost: {url} no longer offers to log out. Resume with fresh credentials"
         return None
 
     async def _outage(self, host: Host, witnesses: list[str]) -> str | None:
@@ -101,9 +131,14 @@ class WitnessMiddleware(Component):
         host.last_sent = time.time() + wait
         try:
             return await self.crawler.engine.download_async(
-                request_for(Visit(url, Want.BODY, True), meta={"delay": wait})
+                request_for(Visit(url, Want.BODY, True), meta={"delay": wait, "dont_cache": True})
             )
         except DownloadCancelledError:
             raise Postponed from None
         except Exception:
             return None
+
+
+def _folder(url: str) -> str:
+    """The first segment of the path, by which sites mostly divide what is public from what is not."""
+    return urls.path(url).split("/")[1]

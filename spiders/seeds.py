@@ -33,7 +33,8 @@ class Seeds:
             empty = (
                 "is no sitemap or feed, or lists nothing" if not (result.sitemap and result.sitemap.entries) else None
             )
-            if trouble := _trouble(page) or empty:
+            partial = page.reason in (Reason.TOO_LARGE, Reason.SHORT_BODY) and f"cannot be read whole: {page.note}"
+            if trouble := _trouble(page) or (empty and (partial or empty)):
                 self.session.stop("failed", f"the sitemap {page.url} {trouble}")
                 return False
         page.set_aside = self.site.blanket_noindex

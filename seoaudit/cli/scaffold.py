@@ -19,9 +19,11 @@ project = NAME
 """,
     "conftest.py": '"""Its place here lets pytest import the project."""\n',
     "NAME/__init__.py": "",
+    "NAME/spiders/__init__.py": '"""Spiders of your own go here."""\n',
     "NAME/settings.py": """\
 from seoaudit.settings import *  # noqa: F403
 
+SPIDER_MODULES = ["seoaudit.spiders", "NAME.spiders"]
 ITEM_PIPELINES = {"NAME.pipelines.AuthorPipeline": 500}  # 400 to 699 are yours
 SEOAUDIT_RULE_MODULES = ["NAME.rules"]
 """,
@@ -32,7 +34,9 @@ from seoaudit.api import PageItem
 class AuthorPipeline:
     """Adds the column `author` to pages.csv, and a finding for each article that names none."""
 
-    def process_item(self, item: PageItem) -> PageItem:
+    def process_item(self, item: object) -> object:
+        if not isinstance(item, PageItem):  # one of your own spiders' items
+            return item
         authors = item.css("meta[name=author]")
         item["author"] = authors[0].attrs.get("content") if authors else None
         if item.page.observed and item.css("article") and not authors:

@@ -116,10 +116,7 @@ class Ledger:
         if await self.call(requeue, session.run, session.worker):
             return
         if session.options.start and not session.site.home and not 0 < session.options.max_pages <= session.pages:
-            cause = "redirects without end, or to a URL that is left out"
-            if session.crawler.stats.get_value("spider_exceptions/count"):
-                cause = "could not be read, for the error in the log"
-            raise AuditError(f"the start {session.options.start} {cause}")
+            raise AuditError(f"the start {session.options.start} redirects without end, or to a URL that is left out")
         if not session.pages and not session.options.urls and not session.options.start:
             raise AuditError(f"no page could be requested from {', '.join(session.options.sitemap)}")
         from seoaudit.analysis.finish import finish_steps  # numpy is slow to import

@@ -18,6 +18,7 @@ _META = {
     "handle_httpstatus_all": True,
     "download_fail_on_dataloss": False,
 }
+OWN_META = (*_META, "visit", "wire", "walk", "redirect", "delay", "download_slot", "download_maxsize")
 
 
 def request_for(visit: Visit, url: str | None = None, meta: dict[str, Any] | None = None, **callbacks: Any) -> Request:

@@ -14,6 +14,7 @@ from twisted.internet.defer import Deferred
 
 from seoaudit.crawl.closing import close_run
 from seoaudit.crawl.ledger import Ledger
+from seoaudit.crawl.requests import OWN_META
 from seoaudit.crawl.session import Session
 from seoaudit.model import Outcome, Page, Reason, Result, Visit
 
@@ -33,6 +34,7 @@ class FrontierScheduler(Scheduler):
         self._keeping: asyncio.Task[None] | None = None
         self.crawler.signals.connect(self._start, signals.engine_started)
         self.crawler.signals.connect(self._idle, signals.spider_idle)
+        self.crawler.signals.connect(self._answered, signals.response_received)
         try:
             return super().open(spider)
         except Exception as error:
@@ -58,12 +60,22 @@ class FrontierScheduler(Scheduler):
             self.engine._slot.nextcall.schedule()
 
     def enqueue_request(self, request: Request) -> bool:
-        visit = request.meta.get("visit")
-        if visit is None or visit.id not in self.hosts.sent:
-            request.meta.pop("visit", None)  # a team's request that copied a response's meta
-            return super().enqueue_request(request)
-        self.hosts.add(request, visit, again=True)
-        return True
+        if (visit := request.meta.get("visit")) and self._repeats(request, visit):
+            self.hosts.add(request, visit, again=True)
+            return True
+        if visit:  # a team's request that copied a response's meta
+            for name in OWN_META:
+                request.meta.pop(name, None)
+        return super().enqueue_request(request)
+
+    def _answered(self, request: Request) -> None:
+        if "visit" in request.meta:
+            request.meta["answered"] = request.url, request.callback
+
+    def _repeats(self, request: Request, visit: Visit) -> bool:
+        """Whether it is another try at the visit: any request from a middleware, or a callback's very own again."""
+        same = request.meta.pop("answered", None) in (None, (request.url, request.callback))
+        return same and visit.id in self.hosts.sent and visit.id not in self.session.items
 
     def next_request(self) -> Request | None:
         if self.session.ending:
@@ -88,6 +100,8 @@ class FrontierScheduler(Scheduler):
         ]:
             if item := self.session.items.get(visit.id):
                 self.engine.scraper.itemproc.rescue(item)  # type: ignore[attr-defined]
+            elif visit.first and (visit.page or not visit.hops):  # it stays queued, so that a resume tries it again
+                self.session.stop("failed", f"{visit.url} could not be read: a middleware or callback dropped it")
             else:
                 note = "a middleware or callback dropped the request"
                 self.session.submit(Result(visit, Page(visit.url, Outcome.FAILED, Reason.ERROR, note)))

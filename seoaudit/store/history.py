@@ -1,9 +1,13 @@
-"""Deleting runs, and a user's own SQL."""
+"""Holding and deleting runs, and a user's own SQL."""
 
 import re
 import sqlite3
+import threading
 from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
 from typing import Any
+from uuid import uuid4
 
 from sqlalchemy import Connection, delete, update
 from sqlalchemy.exc import DBAPIError
@@ -11,12 +15,37 @@ from sqlalchemy.exc import DBAPIError
 from seoaudit.errors import UsageError
 from seoaudit.model import Kind
 from seoaudit.store.database import Database
-from seoaudit.store.runs import Run, living_workers, lock
-from seoaudit.store.schema import RUN_TABLES, links, runs
+from seoaudit.store.runs import SILENCE, Run, beat, enlist, living_workers, lock
+from seoaudit.store.schema import RUN_TABLES, links, runs, workers
 
 _URLS_AT_ONCE = 2000
 _READING = (sqlite3.SQLITE_SELECT, sqlite3.SQLITE_READ, sqlite3.SQLITE_FUNCTION, sqlite3.SQLITE_RECURSIVE)
 _QUERY = re.compile(r"(?:\s|\(|--[^\n]*\n|/\*(?!M?!).*?\*/)*+(?:select|with)\b", re.I | re.S)
+
+
+@contextmanager
+def holding(run: Run) -> Iterator[None]:
+    """Keeps a resume, a delete and any other holder away from the run, and reads it afresh."""
+    me, done = uuid4().hex, threading.Event()
+
+    def claim(connection: Connection) -> None:
+        lock(connection, run.id)
+        if set(living_workers(connection, run.id)) - {me}:
+            raise UsageError(f"run {run.id} is running in another process")
+        enlist(connection, run.id, me)
+
+    def stay_alive() -> None:
+        while not done.wait(SILENCE / 6):
+            run.database.write(partial(beat, run_id=run.id, worker=me))
+
+    run.database.write(claim)
+    threading.Thread(target=stay_alive, daemon=True).start()
+    try:
+        run.refresh()
+        yield
+    finally:
+        done.set()
+        run.database.write(lambda connection: connection.execute(delete(workers).filter_by(run_id=run.id, id=me)))
 
 
 def delete_run(run: Run) -> None:

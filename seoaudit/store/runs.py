@@ -128,6 +128,10 @@ def enlist(connection: Connection, run_id: int, worker: str) -> None:
     connection.execute(insert(workers).values(run_id=run_id, id=worker, seen=time.time(), **me))
 
 
+def beat(connection: Connection, run_id: int, worker: str) -> None:
+    connection.execute(update(workers).filter_by(run_id=run_id, id=worker).values(seen=time.time()))
+
+
 def living_workers(connection: Connection, run_id: int) -> list[str]:
     return sorted(row.id for row in connection.execute(select(workers).filter_by(run_id=run_id)) if is_alive(row))
 

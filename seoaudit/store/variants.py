@@ -32,20 +32,24 @@ def count_duplicates(connection: Connection, run_id: int, results: list[Result])
     insert(connection, variants, "run_id family variant duplicates originals", rows, "update")
 
 
-def sift(connection: Connection, run_id: int, visits: list[Visit], limit: int) -> tuple[list[Visit], dict[int, Reason]]:
+def sift(
+    connection: Connection, run_id: int, visits: list[Visit], limit: int, under_way: list[str]
+) -> tuple[list[Visit], dict[int, Reason]]:
     """The visits to make now, and by id those not worth a request. The rest wait for what the first ones show."""
     members = {v.id: kin for v in visits if limit and v.page and not v.listed and (kin := traps.family(v.url))}
     tally = _tally(connection, run_id, {family for family, _ in members.values()})
     totals = Counter({family: sum(counts[0] for counts in known.values()) for family, known in tally.items()})
     unproven: Counter[int] = Counter()
+    for name, variant in filter(None, map(traps.family, under_way if members else ())):
+        unproven[digest(name)] += not _proven(*tally[digest(name)].get(digest(variant), (0, 0)))
     taken: list[Visit] = []
     spent: dict[int, Reason] = {}
     for visit in visits:
         if visit.id in members and members[visit.id][1] not in PAGINATION_KEYS - {"p"}:
             family, variant = digest(members[visit.id][0]), members[visit.id][1]
             duplicates, originals = tally[family].get(digest(variant), (0, 0))
-            if originals <= duplicates:
-                on_trial = "&" not in variant and duplicates < _TRIALS
+            if not _proven(duplicates, originals):
+                on_trial = originals > duplicates or ("&" not in variant and duplicates < _TRIALS)
                 if totals[family] >= limit and not on_trial:
                     spent[visit.id] = Reason.TRAP if variant == "*" else Reason.MAX_QUERY_VARIANTS
                     continue
@@ -54,6 +58,11 @@ def sift(connection: Connection, run_id: int, visits: list[Visit], limit: int) -
                     continue
         taken.append(visit)
     return taken, spent
+
+
+def _proven(duplicates: int, originals: int) -> bool:
+    """The first of many copies is an original too, so a few prove nothing."""
+    return originals > duplicates and originals >= _TRIALS
 
 
 def _tally(connection: Connection, run_id: int, families: set[str]) -> Tally:

@@ -96,11 +96,8 @@ class Worker:
 
     def exchange(self, connection: Connection, delivery: Delivery) -> Receipt:
         run = run_rows.lock(connection, self.run_id)
-        leased = connection.execute(
-            select(urls.c.id, urls.c.worker, urls.c.want, urls.c.page, urls.c.got, urls.c.lane, urls.c.outcome).where(
-                self.frontier.within(State.LEASED)
-            )
-        ).all()
+        columns = urls.c["id", "url", "worker", "want", "page", "got", "lane"]
+        leased = connection.execute(select(*columns).where(self.frontier.within(State.LEASED))).all()
         # A commit whose answer was lost is tried again, so results count only while their lease stands.
         mine = {row.id: row for row in leased if row.worker == self.id}
         results = [r for r in delivery.results if r.visit.id in mine and mine[r.visit.id].want <= r.visit.want]
@@ -116,14 +113,14 @@ class Worker:
         out = [row for row in leased if row.worker != self.id or row.id in delivery.held]
         spent = pages + sum(bool(row.page and not row.got) for row in out)
         budget = self.options.max_pages - spent if self.options.max_pages else 2**31
-        leases = self._lease(connection, delivery, {row.lane for row in out}, budget) if delivery.wanted else {}
+        leases = self._lease(connection, delivery, out, budget) if delivery.wanted else {}
         paused = select(hosts.c.origin, hosts.c.not_before).filter_by(run_id=self.run_id)
         paused = paused.where(hosts.c.not_before > time.time())
         pauses = {row.origin: row.not_before for row in connection.execute(paused)}
         return Receipt(leases, pages, pauses, drained=not out and not any(leases.values()))
 
     def beat(self, connection: Connection) -> None:
-        connection.execute(update(workers).filter_by(run_id=self.run_id, id=self.id).values(seen=time.time()))
+        run_rows.beat(connection, self.run_id, self.id)
 
     def _commit(self, connection: Connection, results: list[Result], leased: dict[int, Any]) -> int:
         """Returns how many more page URLs have now been requested."""
@@ -139,8 +136,9 @@ class Worker:
         return sum(r.visit.page and r.page.outcome in _REQUESTED and not leased[r.visit.id].got for r in results)
 
     def _lease(
-        self, connection: Connection, delivery: Delivery, active: set[int], budget: int
+        self, connection: Connection, delivery: Delivery, out: list[Any], budget: int
     ) -> dict[Lane, list[Visit]]:
+        active, under_way = {row.lane for row in out}, [row.url for row in out if row.page]
         while True:
             leases: dict[Lane, list[Visit]] = {}
             skipped: dict[int, Reason] = {}
@@ -148,7 +146,7 @@ class Worker:
                 count, spent = delivery.wanted[lane], lane is Lane.PAGES and budget <= 0
                 count = min(count, budget) if lane is Lane.PAGES and not spent else count
                 visits = self.frontier.waiting(connection, lane, count, delivery.busy_hosts, again=spent)
-                visits, needless = sift(connection, self.run_id, visits, self.options.max_query_variants)
+                visits, needless = sift(connection, self.run_id, visits, self.options.max_query_variants, under_way)
                 skipped |= needless
                 if lane is Lane.FIRST and budget <= 0:
                     skipped |= {visit.id: Reason.MAX_PAGES for visit in visits if visit.page and not visit.via}
@@ -174,6 +172,11 @@ class Worker:
 
     def queued(self) -> int:
         return int(self.database.scalar(select(func.count()).where(self.frontier.within(State.QUEUED))))
+
+    def good_pages(self, count: int) -> list[str]:
+        """The last URLs met among the pages that answered 200, oldest first."""
+        query = select(urls.c.url).filter_by(run_id=self.run_id, status=200, page=True).order_by(urls.c.id.desc())
+        return [row.url for row in reversed(self.database.read(query.limit(count)))]
 
     def seed(self, connection: Connection, visits: Iterable[Visit]) -> None:
         for chunk in chunks(visits, 5000):

@@ -171,3 +171,14 @@ def test_the_printed_command_continues_a_run_that_was_cut_short(work, serve, lim
     assert (whole.summary["pages"], whole.summary["complete"]) == (10, True)
     assert {row["outcome"] for row in whole.pages.values()} == {"fetched"}
     assert site.paths().count("/3") == 1
+
+
+def test_kills_and_an_interrupt_lose_nothing_on_mysql(tmp_path, mariadb, serve):
+    site = serve(numbered(300))
+    unbroken = files(Workspace(tmp_path / "unbroken").crawl(site, export="all"))
+    work = Workspace(tmp_path / "broken", mariadb.new_database())
+    for stop in (signal.SIGKILL, signal.SIGINT, signal.SIGKILL):
+        process = begin(work, site, 80)
+        os.killpg(process.pid, stop)
+        work.wait(process)
+    assert files(go_on(work, site)) == unbroken

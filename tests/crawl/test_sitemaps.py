@@ -60,3 +60,10 @@ def test_feeds_can_be_the_start(serve, work):
     assert {url: (row["status"], row["depth"]) for url, row in crawl.pages.items()} == dict.fromkeys(
         ["/a", "/b"], ("200", "0")
     )
+
+
+def test_a_given_sitemap_past_the_size_limit_is_named_as_such(serve, work):
+    packed = gzip.compress(b"<urlset>" + b" " * 110_000_000, 1)
+    site = serve({"/big.xml": Reply(packed, headers={"Content-Encoding": "gzip", "Content-Type": "text/xml"})})
+    crawl = work.crawl(site, start=None, sitemap=f"{site.url}big.xml", code=1)
+    assert "cannot be read whole: over" in crawl.summary["reason"]

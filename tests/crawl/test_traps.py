@@ -61,3 +61,12 @@ def test_filters_do_not_eat_the_budget_of_a_shop(work, serve):
     assert crawl.summary["reasons"].keys() == {"max_query_variants"}
     named = crawl.stdout.partition("Parameters that made the most URLs")[2]
     assert all(name in named for name in FACETS)
+
+
+def test_requests_under_way_count_towards_the_limit_on_variants(work, serve):
+    def listing(seen):
+        return Reply(html(), delay=0 if seen.path.endswith("=0") else 0.3)
+
+    site = serve({"/": html(*(f"/list?sort={n}" for n in range(100))), "*": listing})
+    work.crawl(site, max_query_variants=20, concurrency=30)
+    assert 20 <= sum(path.startswith("/list?") for path in site.paths()) <= 25

@@ -5,6 +5,8 @@ import pytest
 
 from seoaudit.api import StoredRun
 from seoaudit.store.database import Database
+from seoaudit.store.history import holding
+from seoaudit.store.runs import Run
 from seoaudit.store.schema import RUN_TABLES
 from tests.support.server import html, wait_for
 
@@ -62,3 +64,11 @@ def test_python_iterates_what_the_files_hold(either, serve):
 def test_looking_creates_no_database(work, command):
     assert "there is no database" in work.seoaudit(*command).stderr
     assert not (work.folder / "audits").exists()
+
+
+def test_a_held_run_is_neither_deleted_nor_resumed(either, serve):
+    either.crawl(serve(SITE), max_pages=1)
+    with holding(Run(Database(address(either)), 1)):
+        for refused in (either.seoaudit("delete", 1), either.seoaudit("resume", 1, "--max-pages", 0)):
+            assert (refused.code, "is running" in refused.stderr) == (2, True)
+    assert either.seoaudit("delete", 1).code == 0
