@@ -141,7 +141,7 @@ def pagination_unlinked(run: RunTables) -> Iterator[Hit]:
     target = run.target
     # One that is in a sitemap or list is reported as an orphan.
     query = _references(run, _RELATIONS).where(target.c.indexable, run.is_unlinked(target), ~run.is_submitted(target))
-    for _, steps in groupby(_steps(run, query.order_by(run.link.c.target_id)), lambda step: step.target_id):
+    for _, steps in groupby(_steps(run, query.order_by(run.target.c.id + 0)), lambda step: step.target_id):
         if place_of((step := min(steps, key=lambda step: step.url)).target).number > 1:
             yield Hit(url_id=step.target_id, named_by=step.url)
 
@@ -156,7 +156,7 @@ def pagination_non_indexable(run: RunTables) -> Iterator[Hit]:
     barred = run.target.c.indexability.in_(("noindex", "disallowed"))
     # A list that is hidden from its first page on, such as search results, is meant to be.
     query = _references(run, _RELATIONS, run.target.c.indexability).where(barred, run.source.c.indexable)
-    for _, steps in groupby(_steps(run, query.order_by(run.link.c.target_id)), lambda step: step.target_id):
+    for _, steps in groupby(_steps(run, query.order_by(run.target.c.id + 0)), lambda step: step.target_id):
         step = min(steps, key=lambda step: step.url)
         yield Hit(url_id=step.target_id, cause=step.indexability, named_by=step.url)
 

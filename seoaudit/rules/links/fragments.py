@@ -18,7 +18,7 @@ _PAGES_AT_ONCE = 100
 _FOR_SCRIPTS = re.compile(r"^!|[/=&?{]|^\d$")  # routes and state; "#0" is a link that is meant to do nothing
 _LINK = schema.links.c
 _FRAGMENT = func.substr(_LINK.href, func.instr(_LINK.href, "#") + 1)
-_HAS_FRAGMENT = (_LINK.kind == int(Kind.ANCHOR)) & (_LINK.marks.bitwise_and(Mark.FRAGMENT) != 0)
+_HAS_FRAGMENT = _LINK.marks.bitwise_and(Mark.FRAGMENT) != 0
 
 
 def is_missing(fragment: str, places: set[str]) -> bool:
@@ -32,8 +32,8 @@ def is_missing(fragment: str, places: set[str]) -> bool:
 def _missing(run: RunTables) -> Iterator[tuple[int, list[str]]]:
     """Each page's id, with the fragments that it lacks. The database drops the many repeats."""
     target_id = (_LINK.target_id + 0).label("target_id")  # one scan and a sort take less than half as long as the index
-    used = select(target_id, _FRAGMENT).distinct().where(_LINK.run_id == run.id, _HAS_FRAGMENT)
-    rows = run.rows(used.where(target_id.is_not(None)).order_by(target_id))
+    used = select(target_id, _FRAGMENT).distinct().where(_LINK.run_id == run.id, _LINK.kind == int(Kind.ANCHOR))
+    rows = run.rows(used.where(_HAS_FRAGMENT, target_id.is_not(None)).order_by(target_id))
     by_target = ((target, [row[1] for row in group]) for target, group in groupby(rows, lambda row: row[0]))
     for wanted in map(dict, chunks(by_target, _PAGES_AT_ONCE)):
         pages = run.html(run.page.c.fragments).where(run.source.c.id.in_(wanted))

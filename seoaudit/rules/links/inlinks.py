@@ -20,10 +20,11 @@ _MAY_BE_INDEXED = _LINKER.c.indexable.is_(None) | _LINKER.c.indexable
 def _linkers(run: RunTables, *conditions: Condition) -> Query:
     """A subquery of the other pages that link to `source`."""
     own = run.source.c.id
+    is_anchor = _INLINK.c.kind + 0 == int(Kind.ANCHOR)  # given the bare column, SQLite scans all anchors for each page
     return (
         select(_LINKER.c.url)
         .select_from(_INLINK.join(_LINKER, same_run(_LINKER, _INLINK.c.source_id)))
-        .where(same_run(_INLINK, own, "target_id"), _INLINK.c.kind == int(Kind.ANCHOR), _INLINK.c.source_id != own)
+        .where(same_run(_INLINK, own, "target_id"), is_anchor, _INLINK.c.source_id != own)
         .where(*conditions)
         .with_hint(_INLINK, schema.BY_TARGET, "mysql")
     )
