@@ -20,11 +20,10 @@ _MAY_BE_INDEXED = _LINKER.c.indexable.is_(None) | _LINKER.c.indexable
 def _linkers(run: RunTables, *conditions: Condition) -> Query:
     """A subquery of the other pages that link to `source`."""
     own = run.source.c.id
-    is_anchor = _INLINK.c.kind + 0 == int(Kind.ANCHOR)  # given the bare column, SQLite scans all anchors for each page
     return (
         select(_LINKER.c.url)
         .select_from(_INLINK.join(_LINKER, same_run(_LINKER, _INLINK.c.source_id)))
-        .where(same_run(_INLINK, own, "target_id"), is_anchor, _INLINK.c.source_id != own)
+        .where(same_run(_INLINK, own, "target_id"), _INLINK.c.kind == int(Kind.ANCHOR), _INLINK.c.source_id != own)
         .where(*conditions)
         .with_hint(_INLINK, schema.BY_TARGET, "mysql")
     )
@@ -61,7 +60,10 @@ def inlinks_mixed_follow(run: RunTables) -> Query:
     Fix: treat all links to the page alike.
     """
     source = run.source.c
-    marked = _INLINK.c.marks.bitwise_and(Mark.NOFOLLOW) != 0
+    # The marks are read by the whole key: asked for a column that the index lacks, SQLite would scan all anchors.
+    same = (column == _INLINK.c[column.name] for column in run.link.primary_key)
+    nofollow = select(run.link.c.number).where(*same, run.link.c.marks.bitwise_and(Mark.NOFOLLOW) != 0)
+    marked = nofollow.exists()
     query = _linked(run, source.followed_inlinks > 0, source.followed_inlinks < source.inlinks, by=marked)
     return query.add_columns(source.followed_inlinks.label("followed"))
 
