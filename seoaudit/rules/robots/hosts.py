@@ -53,11 +53,11 @@ def files(run: RunTables) -> Iterator[RobotsFile]:
     source = run.source.c
     serving = (
         run.pages()
-        .with_only_columns(source.host_id, func.count(case((source.disallowed.is_(None), 1))))
+        .with_only_columns(source.host_id, func.count(case((source.disallowed.is_(None), 1))).label("allowed"))
         .where(source.redirect_id.is_(None), source.status.is_not(None) | (source.outcome == Outcome.BLOCKED.value))
         .group_by(source.host_id)
     )
-    open_pages = {host_id: count for host_id, count in run.rows(serving)}
+    open_pages = {row.host_id: row.allowed for row in run.rows(serving)}
     asked = hosts.c.robots_status.is_not(None) | hosts.c.robots_problem.is_not(None)
     for row in run.rows(select(hosts).where(hosts.c.run_id == run.id, asked).order_by(hosts.c.id)):
         if row.id in open_pages:
