@@ -63,8 +63,8 @@ class Seeds:
         self.site.home, home.home = home.url, True
         self.site.home_has_login = bool(home.document and any(form.has_password for form in home.doc.forms))
         if self.options.staging_for and "noindex" in home.rules:
-            in_header = any(d.in_header for d in home.directives if d.name in ("noindex", "none"))
-            self.site.blanket_noindex = "header" if in_header else "meta"
+            places = {"header" if d.in_header else "meta" for d in home.directives if d.name in ("noindex", "none")}
+            self.site.blanket_noindex = places.pop() if len(places) == 1 else "both"
         self.session.save_site()
 
     def adopt_entries(self, visit: Visit, sitemap: Sitemap) -> None:

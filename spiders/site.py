@@ -18,12 +18,14 @@ from seoaudit.item import PageItem
 from seoaudit.model import Outcome, Page, Reason, Result, Role, Visit, Want
 from seoaudit.options import Options
 from seoaudit.probes import probes
+from seoaudit.urls import origin
 
 from .seeds import Seeds
 
 
 class SiteSpider(Spider):
     name = "site"
+    audits = True  # for the add-on
     session: Session
     seeds: Seeds
     shares_html: bool
@@ -116,7 +118,10 @@ class SiteSpider(Spider):
         """Add what the crawl knows beyond the answer. False if the answer ends the run."""
         visit, page = result.visit, result.page
         if visit.internal and (robots := self.session.hosts.of(page.url).robots):
-            page.disallowed = robots.group("googlebot").barring(page.url)
+            google, options = robots.group("googlebot"), self.session.options
+            # A staging site's own blanket Disallow says nothing of the live site.
+            if not (options.staging_for and not options.robots_file and google.barring(f"{origin(page.url)}/")):
+                page.disallowed = google.barring(page.url)
         if visit.page and (page.outcome is Outcome.FAILED or (page.status or 0) >= 400):
             self.crawler.stats.inc_value("seoaudit/errors")
         return self.seeds.accept(result)

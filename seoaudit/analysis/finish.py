@@ -60,8 +60,9 @@ def _site_steps(run: Run, runner: Runner) -> Iterator[Step]:
     for rule in runner.site_rules():
         if not (rule.complete and tables.coverage.gap):
             yield "site rules", partial(_store, run, runner, runner.check_site(rule, tables))
-            if rule.replaces:
-                yield "site rules", partial(_replace, run, rule.replaces, rule.id)
+    for rule in runner.rules.values():
+        for general in rule.replaces:
+            yield "site rules", partial(_replace, run, general, rule.id)
 
 
 def _replace(run: Run, general: str, specific: str) -> None:

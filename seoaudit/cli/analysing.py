@@ -12,6 +12,8 @@ from seoaudit.errors import UsageError
 from seoaudit.export.files import export, write_summary
 from seoaudit.export.terminal import command, console, print_summary
 from seoaudit.rules.runner import Runner
+from seoaudit.store.history import holding
+from seoaudit.store.runs import Run
 
 
 def analyse_arguments(parser: ArgumentParser) -> None:
@@ -23,6 +25,11 @@ def analyse(arguments: Namespace) -> None:
     run = open_run(arguments)
     if run.state != "finished":
         raise UsageError(f"run {run.id} is {run.state}; finish it first with: {command('resume', run)}")
+    with holding(run):
+        _analyse(run, arguments)
+
+
+def _analyse(run: Run, arguments: Namespace) -> None:
     config = Config.read(arguments.config) if arguments.config else run.config
     runner = Runner(project_rules(), config)
     runner.check_config(pipelines=config is run.config or bool(setting("ITEM_PIPELINES")))

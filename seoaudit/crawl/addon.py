@@ -91,7 +91,7 @@ class Audit:
             logging.getLogger("scrapy.crawler").addFilter(_is_news)
 
     def update_settings(self, settings: BaseSettings) -> None:
-        if not hasattr(self.crawler.spider, "session"):
+        if not getattr(self.crawler.spider, "audits", False):
             return  # a team's other spiders stay as they are
         settings.setdict(_SETTINGS, "addon")
         if not settings.getbool("REMOTE_CONTROL_ENABLED"):  # merely importing it takes a tenth of start-up

@@ -22,6 +22,7 @@ _NEXT_TAG = re.compile(r"<(/?[a-z][^\s/>]*)", re.I)
 _START_TAG = re.compile(r"""<!--.*?(?:-->|\Z)|<([a-z][^\s/>]*+)(?:"[^"]*+"|'[^']*+'|[^>])*+""", re.I | re.S)
 _HEAD_END = re.compile(r"(</head\s*>)|<body[\s>]", re.I)
 _DOCTYPE = re.compile(r"(?:\s|<!--.*?-->|<\?[^>]*>)*+<!doctype", re.I | re.S)
+_MISSPELT_ALTERNATE = {"alternative", "alternates", "alt", "hreflang"}
 _RELATIONS = {"next": Kind.NEXT, "prev": Kind.PREV, "previous": Kind.PREV, "amphtml": Kind.AMP}
 _PRELOADS = {"font": Kind.FONT, "script": Kind.SCRIPT, "style": Kind.STYLESHEET, "image": Kind.IMAGE}
 
@@ -113,7 +114,7 @@ def _read_link(tree: Tree, node: LexborNode) -> None:
 
 def _is_translation(relations: list[str], media_type: str | None) -> bool:
     """Feeds, licences and the like may also state their language."""
-    return media_type in (None, "text/html") and not {"license", "help", "author", "next", "prev"} & set(relations)
+    return media_type in (None, "text/html") and set(relations) <= {"alternate"} | _MISSPELT_ALTERNATE
 
 
 def _annotated(tree: Tree, href: str) -> str | None:

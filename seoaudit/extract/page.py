@@ -99,8 +99,10 @@ def is_html(page: Page) -> bool:
 
 def read_body(page: Page, body: bytes, scope: Scope, *, keep: bool = False) -> Tree:
     """Parse an HTML answer into `page.raw`."""
+    # w3lib's search for a charset panics on input that ends in "<meta".
+    body = body + b" " if body[-5:].lower() == b"<meta" else body
     page.encoding, source = html_to_unicode(page.header("content-type"), body, url=page.url)
-    early = read_bom(body)[0] or html_body_declared_encoding(body[:1024])
+    early = read_bom(body)[0] or html_body_declared_encoding(body[:1024] + b" ")
     page.encoding_declared = bool(early or http_content_type_encoding(page.header("content-type")))
     page.undecodable_bytes = "\ufffd" in source and b"\xef\xbf\xbd" not in body
     tree = Tree(source, page.url, scope, page.encoding, keep=keep)

@@ -72,7 +72,7 @@ class Link(Struct, array_like=True, gc=False):
     rel: str = ""
     marks: int = 0
     position: Position = Position.CONTENT
-    owner: str | None = None  # the entry that a sitemap's hreflang belongs to
+    owner: str | None = None  # the entry that a sitemap's hreflang belongs to, or the unnamed link around an image
 
 
 class Tag(Struct, array_like=True):

@@ -86,7 +86,7 @@ class Page(Struct, omit_defaults=True, dict=True):
     header_directives: list[Directive] = []
     header_canonicals: list[Canonical] = []
     header_alternates: list[Alternate] = []
-    set_aside: str | None = None  # "header" or "meta": a staging site's blanket noindex
+    set_aside: str | None = None  # "header", "meta" or "both": a staging site's blanket noindex
     home: bool = False
     raw: Document | None = None
     rendered: Document | None = None
@@ -127,7 +127,8 @@ class Page(Struct, omit_defaults=True, dict=True):
         found = self.header_directives + (self.doc.directives if self.document else [])
         if self.set_aside:
             blanket = ("noindex", "nofollow", "none")
-            return [d for d in found if d.name not in blanket or d.in_header != (self.set_aside == "header")]
+            kept = {"header": [False], "meta": [True], "both": []}[self.set_aside]
+            return [d for d in found if d.name not in blanket or d.in_header in kept]
         return found
 
     @property

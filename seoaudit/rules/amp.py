@@ -13,6 +13,8 @@ from seoaudit.store import schema
 from seoaudit.store.schema import Query
 from seoaudit.store.views import same_run
 
+_CANONICAL_FAULTS = ("to-4xx", "to-5xx", "to-redirect", "to-noindex", "to-disallowed", "chain")
+
 
 def _not_200(url: FromClause) -> Condition:
     return gone(url) | erring(url) | url.c.redirect_id.is_not(None)
@@ -80,7 +82,7 @@ def amp_canonical_missing(page: Page, limits: Limits) -> Iterator[Hit]:
         yield Hit()
 
 
-@site_rule("amp-canonical-bad", Severity.ERROR)
+@site_rule("amp-canonical-bad", Severity.ERROR, replaces=tuple(f"canonical-{fault}" for fault in _CANONICAL_FAULTS))
 def amp_canonical_bad(run: RunTables) -> Query:
     """AMP page's canonical cannot be indexed.
 

@@ -105,7 +105,7 @@ def canonical_missing(page: Page, limits: Limits) -> Iterator[Hit]:
     Why: if it can be reached under several URLs, search engines choose which to show.
     Fix: add a canonical link with the preferred URL of the page.
     """
-    if not page.canonicals:
+    if not page.canonicals and not page.doc.amp:  # AMP has a stricter rule
         yield Hit()
 
 

@@ -84,7 +84,7 @@ def content_thin(page: Page, limits: Limits) -> Iterator[Hit]:
         yield Hit(words=page.doc.main_word_count, limit=limits.content_min_words)
 
 
-@site_rule("content-thin-for-template", Severity.NOTICE, replaces="content-thin")
+@site_rule("content-thin-for-template", Severity.NOTICE, replaces=("content-thin",))
 def content_thin_for_template(run: RunTables) -> Iterator[Hit]:
     """Page has far less text than others of its kind.
 

@@ -94,7 +94,7 @@ def names_as_kin(one: FromClause, other: FromClause) -> ColumnElement[bool]:
     query = select(link.c.number).where(
         same_run(link, other.c.id, "target_id"), link.c.kind.in_(_TIES), owner == one.c.id
     )
-    return query.with_hint(link, schema.BY_TARGET, "mysql").exists()
+    return query.with_hint(link, schema.BY_TARGET).exists()
 
 
 def _tied(run: RunTables, column: str) -> _Families:

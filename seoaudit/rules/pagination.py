@@ -78,7 +78,7 @@ def _goes_back(step: AnyRow) -> bool:
     return place_of(step.target).number <= place_of(step.url).number
 
 
-@page_rule("pagination-canonical-to-first", Severity.WARNING)
+@page_rule("pagination-canonical-to-first", Severity.WARNING, replaces=("canonicalised", "canonical-target-dissimilar"))
 def pagination_canonical_to_first(page: Page, limits: Limits) -> Iterator[Hit]:
     """Later page of a list names the first as canonical.
 

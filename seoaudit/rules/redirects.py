@@ -207,7 +207,7 @@ def redirect_many_to_home(run: RunTables) -> Iterator[Hit]:
     Why: search engines take such redirects for missing pages.
     Fix: redirect each to its closest match, or answer 404.
     """
-    query = _entered(run).add_columns(run.source.c.url).where(run.final.c.id.in_(run.front_ids))
+    query = _entered(run).add_columns(run.source.c.url).where(run.source.c.final_id.in_(run.front_ids))
     paths = set()
     for row in run.rows(query):
         if not is_front(row.url):

@@ -59,7 +59,7 @@ class Rule:
     enabled: bool = True
     sitewide: bool = False
     fatal: bool = False
-    replaces: str | None = None
+    replaces: tuple[str, ...] = ()
 
     @property
     def title(self) -> str:
@@ -100,10 +100,10 @@ _declared: dict[str, Rule] = {}
 
 
 def page_rule(
-    rule_id: str, severity: Severity, *, applies: Applies = HTML, enabled: bool = True
+    rule_id: str, severity: Severity, *, applies: Applies = HTML, enabled: bool = True, replaces: tuple[str, ...] = ()
 ) -> Callable[[PageCheck], PageCheck]:
     """Declare a check of one internal page URL. It runs only on pages for which `applies` holds."""
-    return lambda check: _declare(check, rule_id, severity, applies=applies, enabled=enabled)
+    return lambda check: _declare(check, rule_id, severity, applies=applies, enabled=enabled, replaces=replaces)
 
 
 def site_rule(
@@ -114,12 +114,12 @@ def site_rule(
     enabled: bool = True,
     sitewide: bool = False,
     fatal: bool = False,
-    replaces: str | None = None,
+    replaces: tuple[str, ...] = (),
 ) -> Callable[[SiteCheck], SiteCheck]:
     """Declare a check of the whole run. With `complete`, it is withheld unless every page of the site was seen.
 
     A `sitewide` finding is reported once, yet weighs as if every page had it. A `fatal` one keeps pages out of search.
-    `replaces` names a less specific page rule, whose finding on the same URL gives way.
+    `replaces` names less specific rules, whose findings on the same URL are removed at the finish.
     """
     return lambda check: _declare(
         check, rule_id, severity, complete=complete, enabled=enabled, sitewide=sitewide, fatal=fatal, replaces=replaces

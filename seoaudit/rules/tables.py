@@ -125,7 +125,7 @@ class RunTables:
             select(link.source_id.label("url_id"), target.url.label("target"), *evidence)
             .select_from(ends.join(self.link, same_run(self.link, target.id, "target_id")))
             .where(target.run_id == self.id, condition, link.kind.in_(_numbers(kinds)))
-            .with_hint(self.link, schema.BY_TARGET, "mysql")
+            .with_hint(self.link, schema.BY_TARGET)
             .order_by(link.target_id, link.source_id, link.kind, link.number)
         )
 
@@ -135,7 +135,7 @@ class RunTables:
         return (
             select(link.c.number)
             .where(same_run(link, url.c.id, "target_id"), link.c.kind.in_(_numbers(kinds)))
-            .with_hint(link, schema.BY_TARGET, "mysql")
+            .with_hint(link, schema.BY_TARGET)
             .exists()
         )
 

@@ -2,7 +2,7 @@
 
 A run's rows are newer than the tables' statistics, so a planner takes `run_id` alone to select next to nothing, and
 may then scan one whole run for each row of another table. So write the table that is scanned first, and reach each
-later one by a key.
+later one by a key. A hint on a table is the name of the index to use.
 """
 
 from typing import Any
@@ -13,6 +13,9 @@ from sqlalchemy.dialects.sqlite.base import SQLiteCompiler
 
 
 class _SQLite(SQLiteCompiler):
+    def get_from_hint_text(self, table: Any, text: str | None) -> str:
+        return f"INDEXED BY {text}"
+
     def visit_join(self, join: Join, **how: Any) -> str:  # type: ignore[override]
         if join.isouter or join.onclause is None:
             return super().visit_join(join, **how)  # type: ignore[no-untyped-call, no-any-return]
@@ -21,6 +24,9 @@ class _SQLite(SQLiteCompiler):
 
 
 class _MySQL(MySQLCompiler):
+    def get_from_hint_text(self, table: Any, text: str | None) -> str:
+        return f"FORCE INDEX ({text})"
+
     def get_select_precolumns(self, select: Any, **how: Any) -> str:
         joins = any(isinstance(source, Join) for source in self.stack[-1]["compile_state"].froms)  # type: ignore[attr-defined]
         return super().get_select_precolumns(select, **how) + ("STRAIGHT_JOIN " if joins else "")

@@ -262,7 +262,7 @@ similar = _table(
     Column("cluster_size", Integer),
 )
 
-BY_TARGET = "FORCE INDEX (links_by_target)"  # with old statistics, MySQL would scan the primary key instead
+BY_TARGET = "links_by_target"  # for `with_hint`: a planner without statistics would scan the primary key instead
 
 findings = _table(
     "findings",

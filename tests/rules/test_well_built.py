@@ -6,7 +6,7 @@ import json
 import trustme
 
 from tests.support.prose import prose
-from tests.support.server import Reply, Server, text
+from tests.support.server import Reply, Server, html, text
 
 SECTIONS = ("", "about/", "shop/", "shop/page/2/", "shop/tea/", "shop/pot/")
 LANGUAGES = {
@@ -92,3 +92,13 @@ def test_it_gets_no_error_or_warning_and_scores_100(either):
     summary = outcome.summary
     assert (summary["score"], summary["pages"], summary["errored"], summary["withheld"]) == (100, 30, {}, {})
     assert set(summary["scores"].values()) == {100} and not outcome.found("content-thin")
+
+
+def test_a_staging_sites_blanket_blocks_are_set_aside(work, serve):
+    head = '<meta name=robots content=noindex><link rel=canonical href="http://live.test/">'
+    page = Reply(html("/copy", head=head), headers={"X-Robots-Tag": "noindex"})
+    site = serve({"/": page, "/copy": page, "/robots.txt": text("User-agent: *\nDisallow: /")})
+    outcome = work.crawl(site, staging_for="http://live.test", robots="off")
+
+    assert outcome.pages["/"]["indexable"] == "true" and outcome.summary["findings"]["error"] == 0
+    assert outcome.found("noindex-sitewide") == {"/"} and not outcome.found("noindex")

@@ -69,7 +69,7 @@ def _to_copies(run: RunTables, *, returning: bool) -> Query:
         select(back.c.number)
         .where(same_run(back, run.source.c.id, "target_id"), back.c.kind == link.kind)
         .where(func.coalesce(back.c.owner_id, back.c.source_id) == target.canonical_id)
-        .with_hint(back, BY_TARGET, "mysql")
+        .with_hint(back, BY_TARGET)
         .exists()
     ) & (target.canonical_id != run.source.c.id)
     query = _others(run, run.final.c.url.label("canonical")).join(run.final, same_run(run.final, target.canonical_id))

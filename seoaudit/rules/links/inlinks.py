@@ -25,7 +25,7 @@ def _linkers(run: RunTables, *conditions: Condition) -> Query:
         .select_from(_INLINK.join(_LINKER, same_run(_LINKER, _INLINK.c.source_id)))
         .where(same_run(_INLINK, own, "target_id"), _INLINK.c.kind == int(Kind.ANCHOR), _INLINK.c.source_id != own)
         .where(*conditions)
-        .with_hint(_INLINK, schema.BY_TARGET, "mysql")
+        .with_hint(_INLINK, schema.BY_TARGET)
     )
 
 

@@ -61,7 +61,7 @@ def sitemap_url_redirect(run: RunTables) -> Query:
     return _listed(run, run.target.c.indexability == "redirect", run.target.c.status, run.target.c.chain)
 
 
-@site_rule("sitemap-url-noindex", Severity.ERROR, replaces="noindex")
+@site_rule("sitemap-url-noindex", Severity.ERROR, replaces=("noindex",))
 def sitemap_url_noindex(run: RunTables) -> Query:
     """Sitemap lists a noindex page.
 
