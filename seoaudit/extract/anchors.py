@@ -5,21 +5,14 @@ import re
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from seoaudit import traps
-from seoaudit.extract.tree import Tree, inside
+from seoaudit.extract.regions import find_regions
+from seoaudit.extract.tree import Tree
 from seoaudit.model import Kind, Link, Mark, Position
 from seoaudit.text import squeeze
 
 MAX_LINKS = 50_000
 MAX_ANCHOR_TEXT = 1000
 _NOFOLLOW = re.compile(r"\b(?:nofollow|ugc|sponsored)\b")
-_LANDMARKS = {"nav": Position.NAVIGATION, "header": Position.HEADER, "footer": Position.FOOTER, "aside": Position.ASIDE}
-_ROLES = {
-    "navigation": Position.NAVIGATION,
-    "menubar": Position.NAVIGATION,
-    "banner": Position.HEADER,
-    "contentinfo": Position.FOOTER,
-    "complementary": Position.ASIDE,
-}
 
 
 def read_anchors(tree: Tree) -> bool:
@@ -74,13 +67,8 @@ def _stand_in(node: LexborNode, attributes: dict[str, str | None]) -> tuple[str,
 
 
 def place_anchors(tree: Tree) -> None:
-    regions = [(node, position) for tag, position in _LANDMARKS.items() for node in tree.all(tag)]
-    regions += [(node, _ROLES[role]) for node in tree.root.css("[role]") if (role := node.attrs.sget("role")) in _ROLES]
+    tree.regions = find_regions(tree)
     # Later ones win: a menu in the header is navigation, and one in the footer is footer.
-    order = (Position.HEADER, Position.ASIDE, Position.NAVIGATION, Position.FOOTER)
-    for region, position in sorted(regions, key=lambda pair: order.index(pair[1])):
-        if position in (Position.HEADER, Position.FOOTER) and inside(region, "article", "main", "section"):
-            continue
-        for node in region.css("a"):
-            if link := tree.anchors.get(node.mem_id):
-                link.position = position
+    for position in (Position.HEADER, Position.ASIDE, Position.NAVIGATION, Position.FOOTER):
+        for link in tree.links_in(node for node, kind in tree.regions if kind == position):
+            link.position = position

@@ -2,13 +2,16 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Iterable
 from urllib.parse import quote
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from seoaudit import urls
-from seoaudit.model import Document, Kind, Link, Mark
+from seoaudit.model import Document, Kind, Link, Mark, Position
 from seoaudit.scope import Scope
+
+Region = tuple[LexborNode, Position | None]  # None for clutter, such as a cookie notice, which has no position
 
 _PATHLESS = re.compile(r"[\0- ]*(?:https?:[\0- ]*)?(?:\?|$)", re.I)
 _UNSEEN = ("script", "style", "noscript", "template", "iframe", "noembed", "noframes", "title", "desc")
@@ -33,6 +36,7 @@ class Tree:
         self.working = self.html.clone() if keep else self.html
         self.document = Document()
         self.anchors: dict[int, Link] = {}  # by the node's mem_id
+        self.regions: list[Region] = []
         self._elements: dict[str | None, list[LexborNode]] = defaultdict(list)
         assert self.working.root is not None
         self.root = self.working.root
@@ -45,6 +49,9 @@ class Tree:
 
     def all(self, tag: str) -> list[LexborNode]:
         return self._elements.get(tag, [])
+
+    def links_in(self, nodes: Iterable[LexborNode]) -> list[Link]:
+        return [link for node in nodes for anchor in node.css("a,area") if (link := self.anchors.get(anchor.mem_id))]
 
     def counts(self) -> dict[str, int]:
         return {tag: len(nodes) for tag, nodes in self._elements.items() if tag and not tag.startswith("-")}
