@@ -1,5 +1,6 @@
 """Root causes: findings that one change would clear, ranked by severity, reach and the importance of their pages."""
 
+import math
 from collections.abc import Iterator
 from typing import Any
 
@@ -16,7 +17,7 @@ Fix = dict[str, Any]
 MAX_FIXES = 100
 _GROUPS_PER_RULE = 10
 _MIN_PATTERN_PAGES = 3
-_TEMPLATE_SHARE = 0.8  # of a template's pages, from which the fault is taken to be the template's
+_TEMPLATE_SHARE = 0.8  # of a template's or the site's pages, from which the fault is taken to be theirs
 # Half a page's weight is for being a page, and half is its PageRank, whose mean is 1.
 _WEIGHT = (1 + func.coalesce(urls.c.pagerank, 1)) / 2
 _SYMPTOMS = ("responses", "redirects")  # of a URL itself, which the fix of a shared link to it covers
@@ -53,6 +54,9 @@ def _groups(run: Run, rows: Query, *, sitewide: bool, total: int) -> Iterator[Fi
     for group in shared:
         yield _fix(group, "target", f"{_shared(run, group)}, on {group.pages:,} pages") | {"target": group.target}
     rows = rows.where(findings.c.target_hash.not_in([group.key for group in shared]))
+    for group in _largest(run, rows, findings.c.rule, max(_MIN_PATTERN_PAGES, math.ceil(_TEMPLATE_SHARE * total))):
+        yield _fix(group, "site", f"all over the site, on {group.pages:,} URLs")
+        return
     rows = rows.outerjoin(pages, same_run(pages, urls.c.id, "url_id"))
 
     templates = _largest(run, rows.where(pages.c.template.is_not(None)), pages.c.template, _MIN_PATTERN_PAGES)

@@ -4,10 +4,10 @@ import os
 import re
 import shlex
 import sys
+from collections import defaultdict
 from typing import Any, TextIO
 
 from rich.console import Console
-from rich.table import Table
 from rich.text import Text
 
 from seoaudit.credentials import WITHHELD
@@ -15,7 +15,8 @@ from seoaudit.model import Reason
 from seoaudit.options import CREDENTIALS
 from seoaudit.store.runs import Run
 
-SHOWN = 10
+SHOWN = 10  # rules
+PLACES = 3  # for each of them
 STYLES = {"error": "bold red", "warning": "yellow", "notice": "dim"}
 _CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _REASONS = {
@@ -89,18 +90,25 @@ def print_summary(out: Console, summary: dict[str, Any], run: Run) -> None:
 
 
 def _print_fixes(out: Console, fixes: list[dict[str, Any]]) -> None:
+    """Each rule comes once, so that one with many causes does not crowd out the others."""
     if not fixes:
         return
-    table = Table.grid(padding=(0, 2))
-    table.add_column(no_wrap=True)
-    table.add_column(overflow="fold")
-    for fix in fixes[:SHOWN]:
-        what = Text.assemble(plain(fix["title"]), (f"  {plain(fix['rule'])}", "dim"), "\n  ", plain(fix["where"][:300]))
-        table.add_row(Text(fix["severity"], STYLES[fix["severity"]]), what)
+    by_rule = defaultdict(list)
+    for fix in fixes:
+        by_rule[fix["severity"], fix["title"], fix["rule"]].append(fix)
     out.print("\nFix first", style="bold")
-    out.print(table)
-    more = "The rest, and the notices, are in issues.csv. " if len(fixes) > SHOWN else ""
-    out.print(f"{more}To have a rule explained: seoaudit rules ID\n", style="dim")
+    for (severity, title, rule), group in list(by_rule.items())[:SHOWN]:
+        heading = Text.assemble((f"{severity:9}", STYLES[severity]), plain(title), (f"  {plain(rule)}", "dim"))
+        out.print(heading, soft_wrap=True)
+        places = [_place(fix) for fix in sorted(group, key=lambda fix: fix["cause"] == "pages")]
+        for place in places[:PLACES] + ["and elsewhere"] * (len(places) > PLACES):
+            out.print(f"{'':11}{plain(place)}", soft_wrap=True)
+    out.print("All findings are in issues.csv. To have a rule explained: seoaudit rules ID\n", style="dim")
+
+
+def _place(fix: dict[str, Any]) -> str:
+    is_vague = fix["cause"] in ("template", "pages") and fix["pages"] > 1
+    return str(fix["where"][:300]) + f", such as {fix['example'][:300]}" * is_vague
 
 
 def _notes(summary: dict[str, Any]) -> list[str]:

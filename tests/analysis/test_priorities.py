@@ -45,6 +45,7 @@ def causes(outcome, rule):
         ("internal-404", ["/lost"]),
         ("h1-missing", ["the template of /products/*, on 6 of its 6 pages", "/lonely"]),
         ("description-missing", ["3 URLs like /tags/*"]),
+        ("viewport-missing", ["all over the site, on 17 URLs"]),
     ],
 )
 def test_findings_are_grouped_by_their_cause(outcome, rule, expected):
@@ -56,6 +57,11 @@ def test_the_worst_and_widest_fix_comes_first(outcome):
     assert fixes[0]["target"] == f"{outcome.origin}/imprint" and fixes[0]["where"] in outcome.stdout
     assert [fix["severity"] for fix in fixes] == sorted(fix["severity"] for fix in fixes)
     assert f"Score {outcome.summary['score']} " in outcome.stdout
+
+
+def test_the_terminal_names_a_rule_once_with_its_places(outcome):
+    assert outcome.stdout.count("h1-missing") == 1
+    assert f"6 of its 6 pages, such as {outcome.origin}/products/0" in outcome.stdout
 
 
 def test_a_redirect_passes_on_rank_and_is_no_click(outcome):
