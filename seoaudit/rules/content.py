@@ -11,12 +11,14 @@ from sqlalchemy import func, null
 
 from seoaudit.limits import Limits
 from seoaudit.model import Hit, Page, Severity
-from seoaudit.rules.duplicates import duplicates, in_one_series, names_as_kin, spelling
+from seoaudit.rules.duplicates import duplicates, names_as_kin
 from seoaudit.rules.registry import INDEXABLE_HTML, page_rule, site_rule
+from seoaudit.rules.series import series_of, spelling
 from seoaudit.rules.tables import RunTables
 from seoaudit.store.schema import similar
 from seoaudit.store.views import same_run
 
+_SHARED_BY_COPIES = ("title-duplicate", "description-duplicate", "h1-duplicate")
 _FILLER = "orem ipsum dolor sit amet"
 # UTF-8 read as Windows-1252: a lead byte, then what its continuation bytes look like.
 _TRAIL = "[\x80-\xbf€‚ƒ„…†‡ˆ‰Š‹ŒŽ‘’“”•–—˜™š›œžŸ]"
@@ -25,7 +27,7 @@ _GARBLE_SIGNS = "âÃÐ\ufffdãäåæç"
 _ABOUT_ENCODINGS = re.compile(r"UTF-?8|Unicode|[Mm]ojibake|U\+FFFD|[Ee]ncoding")
 
 
-@site_rule("content-exact-duplicate", Severity.ERROR)
+@site_rule("content-exact-duplicate", Severity.ERROR, replaces=_SHARED_BY_COPIES)
 def content_exact_duplicate(run: RunTables) -> Iterator[Hit]:
     """Other pages have the same main text.
 
@@ -50,7 +52,7 @@ def content_near_duplicate(run: RunTables) -> Iterator[Hit]:
         .where(~names_as_kin(run.source, run.target), ~names_as_kin(run.target, run.source))
     )
     for row in run.rows(query):
-        if not in_one_series(row.url, row.other):
+        if series_of(row.url) != series_of(row.other):
             alike = f"{min(row.similarity, 0.999):.1%}"
             yield Hit(row.other, url_id=row.url_id, similarity=alike, pages_in_cluster=row.cluster_size)
 
@@ -101,7 +103,8 @@ def content_thin_for_template(run: RunTables) -> Iterator[Hit]:
         if len(ids) >= limits.siblings_min_pages:
             usual = round(median(words))
             for url_id, count in zip(ids, words, strict=True):
-                if 100 * count < limits.thin_for_template_percent * usual:
+                # Among very long pages, an ordinary one lacks nothing.
+                if count < limits.content_min_words and 100 * count < limits.thin_for_template_percent * usual:
                     yield Hit(url_id=url_id, words=count, median_of_siblings=usual)
 
 

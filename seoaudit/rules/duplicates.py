@@ -1,6 +1,5 @@
 """Groups the pages that share a value, leaving out those that are meant to."""
 
-import re
 from array import array
 from collections import Counter
 from collections.abc import Iterator
@@ -9,17 +8,14 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, FromClause, func, select
 
-from seoaudit import urls
 from seoaudit.model import Hit, Kind
+from seoaudit.rules.series import series_of
 from seoaudit.rules.tables import RunTables
 from seoaudit.store import schema
 from seoaudit.store.views import same_run
 from seoaudit.text import digest
 
 _TIES = [int(kind) for kind in (Kind.HREFLANG, Kind.SITEMAP_HREFLANG, Kind.NEXT, Kind.PREV)]
-_PAGE_KEYS = urls.key_pattern(urls.PAGINATION_KEYS - {"p"})  # ?p= is as often the id of a post
-_INDEX = re.compile(r"/(?:(?:index|default)\.(?:html?|php|aspx?|jsp))?$")
-_PAGE_PATH = re.compile(r"/page/\d+/?$")
 
 
 class _Families:
@@ -54,7 +50,7 @@ def duplicates(run: RunTables, key: ColumnElement[Any], shown: ColumnElement[Any
         members, series, text = array("i"), dict[int, int](), None
         for row in rows:
             members.append(row.url_id)
-            families.join(row.url_id, series.setdefault(digest(_series(row.url)), row.url_id))
+            families.join(row.url_id, series.setdefault(digest(series_of(row.url)), row.url_id))
             text = text or row.shown
         yield from _hits(run, members, families, text)
 
@@ -69,22 +65,6 @@ def _hits(run: RunTables, members: "array[int]", families: _Families, text: str 
             family = families.of(member)
             example = names[second if family == families.of(first) else first]
             yield Hit(url_id=member, text=text, other_pages=len(members) - sizes[family], such_as=example)
-
-
-def _series(url: str) -> str:
-    """What the pages of one list have in common, and the spellings of one page."""
-    address, _, query = urls.strip_parameters(url, _PAGE_KEYS).partition("?")
-    return spelling(f"{_PAGE_PATH.sub('', address)}?{query}")
-
-
-def in_one_series(url: str, other: str) -> bool:
-    return _series(url) == _series(other)
-
-
-def spelling(url: str) -> str:
-    """What URLs have in common that differ only by letter case, a final slash, an index file or parameter order."""
-    address, _, query = url.partition("?")
-    return f"{_INDEX.sub('', address.lower())}?{'&'.join(sorted(query.split('&')))}"
 
 
 def names_as_kin(one: FromClause, other: FromClause) -> ColumnElement[bool]:

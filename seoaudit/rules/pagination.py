@@ -6,45 +6,23 @@ Manuals and blogs also chain their pages with rel=next, so it takes page numbers
 import re
 from collections.abc import Iterable, Iterator
 from itertools import groupby
-from typing import Any, NamedTuple
+from typing import Any
 
 from sqlalchemy import select
 
-from seoaudit import urls
 from seoaudit.limits import Limits
 from seoaudit.model import Hit, Kind, Page, Severity
 from seoaudit.rules.links.anchors import anchors
 from seoaudit.rules.memo import per_page
 from seoaudit.rules.registry import page_rule, site_rule
-from seoaudit.rules.tables import RunTables, failing, is_front, unless
+from seoaudit.rules.series import place_of
+from seoaudit.rules.tables import RunTables, failing, unless
 from seoaudit.store import schema
 from seoaudit.store.schema import AnyRow, Query
 from seoaudit.store.views import same_run
 
 _RELATIONS = {Kind.NEXT: "next", Kind.PREV: "prev"}
-_IN_PATH = re.compile(r"/(?:page|seite|pagina)[/_-]?(\d{1,9})(?:\.html?)?$", re.I)
-_IN_QUERY = re.compile(rf"({'|'.join(sorted(urls.PAGINATION_KEYS))})=(\d{{1,9}})", re.I)
 _AMBIGUOUS = re.compile(r"[?&](?:p|start)=", re.I)  # also a product, a date or a second of a video
-
-
-class Place(NamedTuple):
-    series: str
-    number: int = 1
-
-
-def place_of(url: str) -> Place:
-    """The list that a URL would belong to, and how far into it. One without a number is a first page."""
-    address, _, query = url.partition("?")
-    address, number, kept = address.removesuffix("/"), 1, []
-    if match := _IN_PATH.search(address, len(urls.origin(url))):
-        address, number = address[: match.start()], int(match[1])
-    for pair in filter(None, query.split("&")):
-        # On the front page, ?p= is the id of a post.
-        if (match := _IN_QUERY.fullmatch(pair)) and not (match[1] == "p" and is_front(url)):
-            number = int(match[2]) + (match[1].lower() in ("offset", "start"))
-        else:
-            kept.append(pair)
-    return Place(f"{address}?{'&'.join(sorted(kept))}", number)
 
 
 def _in_one_list(one: str, other: str) -> bool:
@@ -127,7 +105,7 @@ def pagination_target_not_200(run: RunTables) -> Iterator[Hit]:
     """
     target = run.target.c
     query = _references(run, _RELATIONS, target.status, target.reason, target.chain)
-    for row in run.rows(query.where(failing(run.target) | target.redirect_id.is_not(None))):
+    for row in _steps(run, query.where(failing(run.target) | target.redirect_id.is_not(None))):
         yield Hit(row.target, url_id=row.url_id, status=row.status, reason=row.reason, chain=row.chain)
 
 

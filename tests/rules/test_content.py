@@ -15,12 +15,13 @@ def translation(text):
 
 
 CHINESE = "".join(random.Random(1).choices([chr(0x4E00 + n) for n in range(1500)], k=600))
+TWIN = '<meta name=description content="One of a pair">'
 PAGES = {
-    "/one": article(prose(1) + " café ﬁn", around="A menu"),
-    "/copy": article(prose(1).upper().replace(" ", "\n ") + " CAFE\u0301 FIN", around="Another menu"),
+    "/one": article(prose(1) + " café ﬁn", TWIN, around="A menu"),
+    "/copy": article(prose(1).upper().replace(" ", "\n ") + " CAFE\u0301 FIN", TWIN, around="Another menu"),
     "/pointing": article(prose(1), '<link rel=canonical href="ORIGIN/one">'),
     "/hidden": article(prose(1), "<meta name=robots content=noindex>"),
-    "/short": article(prose(2, 90)),
+    "/short": article(prose(2, 90), TWIN),
     "/short-copy": article(prose(2, 90)),
     "/first": article(prose(3)),
     "/near": article(prose(3, changed=50)),
@@ -39,7 +40,7 @@ PAGES = {
     "/perl": article(prose(9)),
     **{f"/news/{n}": article(prose(10 + n, 900)) for n in range(5)},
     "/news/empty": article(prose(20, 30)),
-    "/news/brief": article(prose(21, 240)),
+    "/news/brief": article(prose(21, 210)),
 }
 SITE = Site({"/": html(*PAGES, "/more"), "/more": html("/first", "/zh", "/about"), **PAGES})
 LOREM = "Lorem ipsum dolor sit amet, consectetur."
@@ -65,3 +66,7 @@ test_rule = rule_test(EXAMPLES)
 def test_a_page_is_called_thin_once(request):
     thin = SITE.audit("sqlite", request).found("content-thin")
     assert "/short" in thin and "/news/empty" not in thin
+
+
+def test_a_copy_is_not_also_reported_for_each_tag_that_it_shares(request):
+    assert SITE.audit("sqlite", request).found("description-duplicate") == {"/short"}

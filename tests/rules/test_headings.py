@@ -45,7 +45,7 @@ EXAMPLES = [
     OnPage("description-too-wide", described("茶" * 80), [described("茶" * 70), described("W" * 156)], "1120"),
     OnPage("h1-empty", "<h1> </h1>", ["<h1></h1><h1>Real</h1>", '<h1><img alt="Logo"></h1>', "<p>"]),
     OnPage("h1-multiple", ["<h1>A</h1><h1>B</h1>", "<h1></h1><h1>Real</h1>"], "<h1>A</h1><h2>B</h2>", "A, B"),
-    OnPage("h1-too-long", f"<h1>{'a' * 71}</h1>", f"<h1>{'a' * 70}</h1>", "71"),
+    OnPage("h1-too-long", f"<h1>{'a' * 71}</h1>", [f"<h1>{'a' * 70}{mark}</h1>" for mark in ("", "¶")], "71"),
     OnPage("h1-only-image-alt", '<h1><img alt="Logo"></h1>', '<h1><img alt="Logo">Tea</h1>', "Logo"),
     OnPage(
         "h1-not-first",

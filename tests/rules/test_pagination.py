@@ -1,6 +1,6 @@
 import pytest
 
-from seoaudit.rules.pagination import place_of
+from seoaudit.rules.series import place_of
 from tests.rules.examples import OnPage, OnSite, Site, rule_test
 from tests.rules.sites import canonical
 from tests.support.server import html, redirect
@@ -31,6 +31,7 @@ FIRSTS = {
     "/stuck?page=2": member(next="/stuck?page=2"),
     "/skew?page=2": member(next="/skew?page=3"),
     "/newest?page=3": member(next="/newest?page=2"),
+    "/preface": member(next="/lost-chapter"),
     "/intro": html(head=rel(next="/usage")),
 }
 LISTS = Site(
@@ -75,7 +76,7 @@ EXAMPLES = [
     OnPage(
         "pagination-multiple", rel(next="/a") + rel(next="/b"), [rel(next="/a") * 2, rel(next="/a", prev="/b")], "/b"
     ),
-    OnSite("pagination-target-not-200", LISTS, ["/short", "/detour"], ["/good"], "404"),
+    OnSite("pagination-target-not-200", LISTS, ["/short", "/detour"], ["/good", "/preface"], "404"),
     OnSite("pagination-unlinked", LISTS, ["/scroll?page=2"], ["/usage", "/good?page=1"], "/scroll"),
     OnSite("pagination-non-indexable", LISTS, ["/shy?page=2"], ["/index", "/secret?page=2"], "noindex"),
     OnSite("pagination-loop", LISTS, ["/ring?page=2", "/stuck?page=2"], ["/index", "/newest?page=3"], "/ring"),

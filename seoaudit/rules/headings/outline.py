@@ -76,7 +76,8 @@ def h1_too_long(page: Page, limits: Limits) -> Iterator[Hit]:
     Why: a heading should be taken in at a glance.
     Fix: shorten it, and move the detail into the text below.
     """
-    if (length := characters(text := page.doc.heading(1) or "")) > limits.h1_max_chars:
+    text = (page.doc.heading(1) or "").removesuffix("¶")  # a permalink, which shows only under the pointer
+    if (length := characters(text)) > limits.h1_max_chars:
         yield Hit(length=length, limit=limits.h1_max_chars, text=text[:200])
 
 

@@ -42,7 +42,8 @@ def gathered(hits: Iterable[Hit]) -> Iterator[Hit]:
     for hit in hits:
         distinct.setdefault(hit.target, hit)
     if len(distinct) > MAX_SEPARATE:
-        yield Hit(links=len(distinct), such_as=list(distinct)[:3])
+        examples = [f"{hit.target} ({hit.detail})" if hit.detail else hit.target for hit in distinct.values()]
+        yield Hit(links=len(distinct), such_as=examples[:3])
     else:
         yield from distinct.values()
 

@@ -144,7 +144,7 @@ def link_href_empty(page: Page, limits: Limits) -> Iterator[Hit]:
     blank = [x for x in anchors(page).internal if not x.href.strip() and x.rel != "frame"]
     # The last breadcrumb has the page's own name, and does mean the page itself.
     if empty := [x for x in blank if not (x.text and (page.title.startswith(x.text) or x.text == page.doc.heading(1)))]:
-        yield Hit(links=len(empty), anchors=[x.text for x in empty if x.text][:3] or None)
+        yield Hit(links=len(empty), anchors=[x.text or "(no text)" for x in empty[:3]])
 
 
 @page_rule("link-not-crawlable", Severity.WARNING)

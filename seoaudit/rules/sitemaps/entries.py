@@ -1,6 +1,5 @@
 """Rules on what is listed. Each finding is on the listed URL, with a sitemap as its target."""
 
-import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -9,12 +8,11 @@ from sqlalchemy import func, select
 from seoaudit.model import Hit, Kind, Role, Severity
 from seoaudit.rules.registry import site_rule
 from seoaudit.rules.robots.hosts import singled_out
+from seoaudit.rules.series import place_of
 from seoaudit.rules.sitemaps.stored import FEEDS, sitemaps
 from seoaudit.rules.tables import Condition, RunTables, erring, gone, silent, unless
 from seoaudit.store.schema import Query
 from seoaudit.store.views import same_run
-
-_PAGED = re.compile(r"/page/\d+/?$|[?&]paged?=\d")  # the later pages of a list are left out on purpose
 
 
 def _listed(run: RunTables, condition: Condition, *evidence: Any) -> Query:
@@ -129,5 +127,5 @@ def sitemap_omits_page(run: RunTables) -> Iterator[Hit]:
         on_host = source.host_id.in_([row.host_id for row in run.rows(covered)])
         query = run.indexable_html(source.url).where(on_host, ~run.is_linked(run.source, Kind.SITEMAP_ENTRY))
         for row in run.rows(query):
-            if not _PAGED.search(row.url):
+            if place_of(row.url, trust_p=False).number <= 1:  # the later pages of a list are left out on purpose
                 yield Hit(url_id=row.url_id, sitemaps_read=count)
