@@ -37,7 +37,7 @@ def root_causes(run: Run, issues: list[dict[str, Any]], rules: dict[str, Rule], 
         )
         if issue["category"] in _SYMPTOMS:
             rows = rows.where(urls.c.hash.not_in(covered))
-        found = list(_groups(run, rows, sitewide=bool(rule and rule.sitewide), total=total))
+        found = list(_groups(run, rows, issue["category"], sitewide=bool(rule and rule.sitewide), total=total))
         if issue["category"] == "links":
             covered |= {digest(fix["target"]) for fix in found if fix["cause"] == "target"}
         fixes += [{name: issue[name] for name in ("rule", "severity", "category", "title")} | fix for fix in found]
@@ -45,14 +45,16 @@ def root_causes(run: Run, issues: list[dict[str, Any]], rules: dict[str, Rule], 
     return fixes[:MAX_FIXES]
 
 
-def _groups(run: Run, rows: Query, *, sitewide: bool, total: int) -> Iterator[Fix]:
+def _groups(run: Run, rows: Query, category: str, *, sitewide: bool, total: int) -> Iterator[Fix]:
     if sitewide:
         for group in _largest(run, rows, findings.c.rule, 1):
             yield _fix(group, "site", "the whole site") | {"weight": total, "target": group.target or None}
         return
     shared = _largest(run, rows.where(findings.c.target != ""), findings.c.target_hash, 2)
     for group in shared:
-        yield _fix(group, "target", f"{_shared(run, group)}, on {group.pages:,} pages") | {"target": group.target}
+        # Anchors may also lead to a canonical or a near copy, and yet are not what is wrong.
+        name = _link(run, group) if category == "links" else group.target[:200]
+        yield _fix(group, "target", f"{name}, on {group.pages:,} pages") | {"target": group.target}
     rows = rows.where(findings.c.target_hash.not_in([group.key for group in shared]))
     for group in _largest(run, rows, findings.c.rule, max(_MIN_PATTERN_PAGES, math.ceil(_TEMPLATE_SHARE * total))):
         yield _fix(group, "site", f"all over the site, on {group.pages:,} URLs")
@@ -115,7 +117,7 @@ def _fix(group: AnyRow, cause: str, where: str) -> Fix:
     }
 
 
-def _shared(run: Run, group: AnyRow) -> str:
+def _link(run: Run, group: AnyRow) -> str:
     """Names a shared target, and the part of the page that its links are in."""
     target = select(urls.c.id).filter_by(run_id=run.id, hash=group.key).scalar_subquery()
     query = select(links.c.position).filter_by(run_id=run.id, kind=int(Kind.ANCHOR)).where(links.c.target_id == target)

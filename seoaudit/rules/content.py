@@ -46,15 +46,21 @@ def content_near_duplicate(run: RunTables) -> Iterator[Hit]:
     """
     source, target = run.source.c, run.target.c
     query = (
-        run.pages(source.url, target.url.label("other"), similar.c.similarity, similar.c.cluster_size)
+        run.pages(
+            source.url, target.url.label("other"), similar.c.similarity, similar.c.cluster_size, run.page.c.detected
+        )
         .join(similar, same_run(similar, source.id, "url_id"))
+        .join(run.page, same_run(run.page, source.id, "url_id"))
         .join(run.target, same_run(run.target, similar.c.other_id))
         .where(~names_as_kin(run.source, run.target), ~names_as_kin(run.target, run.source))
     )
     for row in run.rows(query):
         if series_of(row.url) != series_of(row.other):
             alike = f"{min(row.similarity, 0.999):.1%}"
-            yield Hit(row.other, url_id=row.url_id, similarity=alike, pages_in_cluster=row.cluster_size)
+            compared = "content area" if row.detected else "whole page"
+            yield Hit(
+                row.other, url_id=row.url_id, similarity=alike, compared=compared, pages_in_cluster=row.cluster_size
+            )
 
 
 @site_rule("url-variant-duplicate", Severity.WARNING)

@@ -6,8 +6,8 @@ from tests.support.command import Workspace
 from tests.support.server import Server, redirect
 
 
-def page(name, *links, h1=True, description=True, layout="page"):
-    head = f"<title>{name}</title>" + f'<meta name=description content="On {name}">' * description
+def page(name, *links, h1=True, description=True, layout="page", head=""):
+    head += f"<title>{name}</title>" + f'<meta name=description content="On {name}">' * description
     anchors = "".join(f'<a href="{link}">to {link}</a> ' for link in links)
     body = f"<h1>{name}</h1>" * h1 + anchors
     return (
@@ -15,8 +15,9 @@ def page(name, *links, h1=True, description=True, layout="page"):
     )
 
 
+CANONICAL = '<link rel=canonical href="ORIGIN/sale">'
 PRODUCTS = {f"/products/{n}": page(f"Product {n}", "/sale", h1=False, layout="product") for n in range(6)}
-TAGS = {f"/tags/{n}": page(f"Tag {n}", description=n > 2) for n in range(8)}
+TAGS = {f"/tags/{n}": page(f"Tag {n}", description=n > 2, head=CANONICAL * (n > 5)) for n in range(8)}
 ROUTES = {
     "/": page("Home", *PRODUCTS, *TAGS, "/lonely"),
     "/lonely": page("Lonely", "/lost", h1=False),
@@ -45,6 +46,7 @@ def causes(outcome, rule):
         ("internal-404", ["/lost"]),
         ("h1-missing", ["the template of /products/*, on 6 of its 6 pages", "/lonely"]),
         ("description-missing", ["3 URLs like /tags/*"]),
+        ("canonical-to-redirect", ["/sale, on 2 pages"]),
         ("viewport-missing", ["all over the site, on 17 URLs"]),
     ],
 )

@@ -70,3 +70,8 @@ def test_a_page_is_called_thin_once(request):
 
 def test_a_copy_is_not_also_reported_for_each_tag_that_it_shares(request):
     assert SITE.audit("sqlite", request).found("description-duplicate") == {"/short"}
+
+
+def test_a_near_copy_says_which_text_was_compared(request):
+    issues = SITE.audit("sqlite", request).issues
+    assert any("compared: content area" in x["detail"] for x in issues if x["rule"] == "content-near-duplicate")
