@@ -60,7 +60,9 @@ def _stand_in(node: LexborNode, attributes: dict[str, str | None]) -> tuple[str,
     """What names a link that has no text."""
     images = node.css("img")
     names = [image.attrs.get("alt") for image in images] + [attributes.get(n) for n in ("alt", "aria-label", "title")]
-    names += [child.attrs.get("aria-label") or child.attrs.get("title") for child in node.css("[aria-label],[title]")]
+    names += [
+        child.attrs.get("aria-label") or child.attrs.get("title") for child in node.css(":is([aria-label],[title])")
+    ]
     text = next(filter(None, (squeeze(name) for name in names if name)), "")[:MAX_ANCHOR_TEXT]
     named = text or "aria-labelledby" in attributes
     return text, (Mark.IMAGE_ONLY if images else 0) | (0 if named else Mark.UNNAMED)

@@ -72,5 +72,7 @@ def _heading(node: LexborNode) -> Heading:
     level = int((node.tag or "")[1])
     if text := squeeze(node.text()):
         return Heading(level, text)
-    alt = squeeze(" ".join(x.attrs.sget("alt") or x.attrs.sget("aria-label") for x in node.css("img,[aria-label]")))
+    alt = squeeze(
+        " ".join(x.attrs.sget("alt") or x.attrs.sget("aria-label") for x in node.css(":is(img,[aria-label])"))
+    )
     return Heading(level, alt, from_alt=bool(alt))

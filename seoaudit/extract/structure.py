@@ -19,7 +19,7 @@ _NOT_LAYOUT = ("script", "style", "noscript", "link", "template", "iframe", "svg
 def read_structure(tree: Tree) -> None:
     """Call before the tree loses its scripts."""
     document = tree.document
-    for node in tree.root.css("[id],[onclick],[data-nosnippet],:not(a)[href]"):
+    for node in tree.root.css(":is([id],[onclick],[data-nosnippet],:not(a)[href])"):
         attributes = node.attributes
         if "id" in attributes:
             document.ids.append(attributes["id"] or "")
