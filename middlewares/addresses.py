@@ -33,6 +33,12 @@ class AddressMiddleware(Component):
         if "visit" in request.meta and self.session.hosts.of(request.url).unverified:
             request.meta["download_handler"] = "unverified"
 
+    async def usable(self, host: str, proxied: bool) -> list[str]:
+        """For connections that Scrapy does not make."""
+        if host not in approved:
+            await self.approve(host, proxied=proxied)
+        return approved.get(host, [])
+
     async def approve(self, host: str, *, proxied: bool = False) -> None:
         try:
             lookup = (

@@ -46,6 +46,14 @@ class Credentials:
             and f"{urls.path(url)}/".startswith(cookie.get("path", "").rstrip("/") + "/")
         }
 
+    def seed(self, origin: str | None) -> dict[str, Any]:
+        """What the scripts of that origin would find in a logged-in browser."""
+        hidden = {cookie["name"] for cookie in self.cookies if cookie.get("httpOnly")}
+        cookies = self.cookies_for(f"{origin}/") if origin else {}
+        stored = (entry.get("localStorage", []) for entry in self.state.get("origins", ()) if entry["origin"] == origin)
+        visible = "; ".join(f"{name}={value}" for name, value in cookies.items() if name not in hidden)
+        return {"origin": origin, "cookies": visible, "storage": next(stored, [])}
+
     def _read_auth(self, text: str) -> None:
         (line,) = text.splitlines()
         user, password = line.split(":", 1)

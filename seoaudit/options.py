@@ -8,6 +8,7 @@ from collections.abc import Iterable, Mapping
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
+from zoneinfo import available_timezones
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
 
@@ -16,6 +17,7 @@ from seoaudit.errors import UsageError
 
 RESOURCES = ("images", "documents", "css", "js", "fonts", "media")
 EXPORTS = ("pages", "issues", "links", "resources", "images", "content")
+BLOCKABLE = ("images", "media", "fonts", "analytics")
 CREDENTIALS = ("auth", "headers", "cookies", "browser_state")
 _STRIPPED = (*urls.TRACKING_KEYS, *urls.SESSION_KEYS)
 # What a resume may change: limits, pace, credentials and `exclude`.
@@ -118,6 +120,18 @@ def _one_line(text: str) -> str:
     return text
 
 
+def _locale(text: str) -> str:
+    if not re.fullmatch(r"[A-Za-z]{2,3}(?:[-_][A-Za-z0-9]{2,8})*", text):
+        raise ValueError(f"'{text}' is no language tag such as de-AT")
+    return text.replace("_", "-")
+
+
+def _zone(text: str) -> str:
+    if text != "UTC" and text not in (zones := available_timezones()):
+        raise ValueError(unknown("time zone", text, zones))
+    return text
+
+
 def _selector(text: str) -> str:
     from selectolax.lexbor import LexborHTMLParser, SelectolaxError
 
@@ -183,6 +197,19 @@ class Options(BaseModel):
     )
     insecure: bool = Field(False, description="Go on past a bad certificate")
     staging_for: Url | None = Field(None, description="The live address of the staging site that is crawled")
+    render: Annotated[Literal["html", "auto", "rendered"], Lower] = Field(
+        "auto", description="Which pages a browser renders: none (html), those that need it (auto) or all (rendered)"
+    )
+    viewport: Annotated[Literal["desktop", "mobile"], Lower] = Field(
+        "desktop", description="desktop (1366 by 900) or mobile (360 by 800)"
+    )
+    scroll: bool = Field(False, description="Scroll down each rendered page before it is read")
+    wait_for: Selector | None = Field(None, description="CSS selector that a rendered page is given time to show")
+    locale: Annotated[str, AfterValidator(_locale)] = Field("en-US", description="The browser's language")
+    timezone: Annotated[str, AfterValidator(_zone)] = Field("UTC", description="The browser's time zone")
+    block: Annotated[Names, _among(BLOCKABLE)] = Field(
+        list(BLOCKABLE), description=f"What the browser does not load: {', '.join(BLOCKABLE)}; all or none"
+    )
     content_selector: Selector | None = Field(None, description="CSS selector of the content area")
     keep_html: bool = Field(False, description="Store each page's source")
     audit: bool = Field(True, description="Run the rules")

@@ -9,13 +9,13 @@ from scrapy.exceptions import DownloadCancelledError
 from scrapy.http import Response
 from twisted.python.failure import Failure
 
-from seoaudit.crawl.answers import read_response
+from seoaudit.crawl.answers import read_page, read_response
 from seoaudit.crawl.requests import Postponed, failure, request_for
 from seoaudit.crawl.session import Session
 from seoaudit.extract.page import is_html, read_body
 from seoaudit.extract.sitemap import read_sitemap, sitemap_links
 from seoaudit.item import PageItem
-from seoaudit.model import Outcome, Page, Reason, Result, Role, Visit, Want
+from seoaudit.model import Outcome, Page, Reason, Result, Role, Visit
 from seoaudit.options import Options
 from seoaudit.probes import probes
 from seoaudit.urls import origin
@@ -28,7 +28,6 @@ class SiteSpider(Spider):
     audits = True  # for the add-on
     session: Session
     seeds: Seeds
-    shares_html: bool
 
     @classmethod
     def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
@@ -38,8 +37,7 @@ class SiteSpider(Spider):
         spider.session = Session(crawler, kwargs)
         spider.session.apply_settings()
         spider.seeds = Seeds(spider.session)
-        others_look = crawler.settings.getdict("ITEM_PIPELINES") or spider.session.runner.config.has_queries
-        spider.shares_html = cls is not SiteSpider or bool(others_look)
+        spider.session.shares_html |= cls is not SiteSpider
         return spider
 
     async def start(self) -> AsyncIterator[Any]:
@@ -57,18 +55,9 @@ class SiteSpider(Spider):
         """Yields the `PageItem` of an internal page URL."""
         if not (visit := response.meta.get("visit")):
             return
-        page = read_response(response, self.session.scope)
-        trees = []
-        if 200 <= response.status < 300 and page.reason in (None, Reason.SHORT_BODY):
-            if visit.want == Want.STATUS:
-                page.reason = Reason.STATUS_ONLY
-            elif is_html(page):
-                try:
-                    trees.append(read_body(page, response.body, self.session.scope, keep=self.shares_html))
-                except Exception as error:  # the row keeps the answer, and says whose fault this is
-                    self.logger.exception("%s could not be read", visit.url)
-                    page.outcome, page.reason, page.raw = Outcome.FAILED, Reason.ERROR, None
-                    page.note = f"seoaudit could not read the HTML: {error!r}"[:500]
+        page, trees = read_page(response, self.session)
+        if page.raw and page.raw.needs_browser and not (page.rendered or page.reason or page.redirect):
+            page.reason, page.note = Reason.NEEDS_BROWSER, page.raw.needs_browser
         yield from self._item(visit, page, trees, response.body)
 
     def parse_other(self, response: Response) -> None:

@@ -13,6 +13,8 @@ COMMANDS = {
     "crawl": ("crawling", "Crawl and audit a site"),
     "resume": ("crawling", "Go on with a run that was paused, killed or cut short"),
     "demo": ("demo", "Serve a small faulty site on this machine, and audit it"),
+    "inspect": ("inspecting", "Audit one page, and show it raw and rendered side by side"),
+    "doctor": ("inspecting", "Check the database and the browser"),
     "runs": ("history", "List the stored runs"),
     "show": ("history", "Print a run's summary as JSON"),
     "delete": ("history", "Delete a run from the database"),

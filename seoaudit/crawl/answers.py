@@ -1,11 +1,41 @@
 """From Scrapy's response, and what the middlewares noted of it, to a page's facts."""
 
+import logging
+from weakref import WeakKeyDictionary
+
 from scrapy.http import Response
 
 from seoaudit.crawl.requests import headers_of
-from seoaudit.extract.page import read_answer
-from seoaudit.model import Page, Reason
+from seoaudit.crawl.session import Session
+from seoaudit.extract.page import is_html, read_answer, read_body
+from seoaudit.extract.tree import Tree
+from seoaudit.model import Outcome, Page, Reason, Want
 from seoaudit.scope import Scope
+
+logger = logging.getLogger("seoaudit")
+_read: WeakKeyDictionary[Response, tuple[Page, list[Tree]]] = WeakKeyDictionary()
+
+
+def read_page(response: Response, session: Session) -> tuple[Page, list[Tree]]:
+    """An internal page's facts and its parse, made once for the rendering middleware and the spider."""
+    if response not in _read:
+        page = read_response(response, session.scope)
+        _read[response] = page, _parse(page, response, session)
+    return _read[response]
+
+
+def _parse(page: Page, response: Response, session: Session) -> list[Tree]:
+    if 200 <= response.status < 300 and page.reason in (None, Reason.SHORT_BODY):
+        if response.meta["visit"].want == Want.STATUS:
+            page.reason = Reason.STATUS_ONLY
+        elif is_html(page):
+            try:
+                return [read_body(page, response.body, session.scope, keep=session.shares_html)]
+            except Exception as error:  # the row keeps the answer, and says whose fault this is
+                logger.exception("%s could not be read", page.url)
+                page.outcome, page.reason, page.raw = Outcome.FAILED, Reason.ERROR, None
+                page.note = f"seoaudit could not read the HTML: {error!r}"[:500]
+    return []
 
 
 def read_response(response: Response, scope: Scope) -> Page:

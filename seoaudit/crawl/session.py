@@ -9,11 +9,13 @@ from typing import Any, Self
 
 from scrapy.crawler import Crawler
 
+from seoaudit.browser.find import ADVICE, find_browser, why_none
 from seoaudit.config import read_text
 from seoaudit.crawl import opening
 from seoaudit.crawl.hosts import Hosts
 from seoaudit.crawl.jobdir import JobDir
 from seoaudit.credentials import Credentials, storable
+from seoaudit.errors import AuditError
 from seoaudit.export.webhook import address_of
 from seoaudit.item import PageItem
 from seoaudit.model import Result
@@ -51,6 +53,10 @@ class Session:
             options, config = opening.resumed_options(run, given, defaults), run.config
         else:
             options, config = opening.new_options(given, defaults)
+        browser = opening.setting(settings, "SEOAUDIT_BROWSER_PATH")
+        if options.render == "rendered" and not find_browser(browser):
+            raise AuditError(f"render=rendered needs a browser, and {why_none(browser)}. {ADVICE}")
+        self.shares_html = bool(settings.getdict("ITEM_PIPELINES")) or config.has_queries
         self.credentials = Credentials.load(options)
         self.robots_file = read_text(Path(options.robots_file)).encode() if options.robots_file else None
         self.runner = Runner(rules, config)

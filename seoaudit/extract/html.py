@@ -9,7 +9,7 @@ from seoaudit.extract.head import read_head
 from seoaudit.extract.microdata import read_microdata
 from seoaudit.extract.resources import read_resources
 from seoaudit.extract.schema import schema_types
-from seoaudit.extract.scripted import needs_browser
+from seoaudit.extract.scripted import read_signs, running_scripts
 from seoaudit.extract.structure import read_structure
 from seoaudit.extract.tree import Tree
 from seoaudit.model import Form, Heading, Kind, Link
@@ -39,6 +39,7 @@ def read_html(tree: Tree) -> bool:
         Form(tree.locate(node.attrs.sget("action"))[0], node.css_first("input[type=password i]") is not None)
         for node in tree.all("form")
     ]
+    scripts = running_scripts(tree)
     tree.keep_visible()
     whole = read_anchors(tree)
     place_anchors(tree)
@@ -47,7 +48,8 @@ def read_html(tree: Tree) -> bool:
     document.headings = read_headings(tree.body)
     document.text = squeeze(tree.body.text())
     document.word_count = count_words(document.text)
-    document.needs_browser = needs_browser(tree)
+    document.size = len(tree.html.raw_html)
+    read_signs(tree, scripts)
     if len(tree.source) > _LARGE:
         document.offsets = _offsets(tree)
     return whole

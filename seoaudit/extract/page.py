@@ -118,10 +118,10 @@ def http_redirect(status: int, location: bytes, url: str, scope: Scope) -> Redir
     if status not in _PERMANENT:
         return None
     # From bytes: a browser escapes a Location that is not UTF-8, rather than mending it.
-    return _redirect("http", quote(location, safe=bytes(range(32, 127))), _PERMANENT[status], url, url, scope)
+    return redirect_by("http", quote(location, safe=bytes(range(32, 127))), _PERMANENT[status], url, url, scope)
 
 
-def _redirect(how: str, location: str, permanent: bool, url: str, base: str, scope: Scope) -> Redirect:
+def redirect_by(how: str, location: str, permanent: bool, url: str, base: str, scope: Scope) -> Redirect:
     target = scope.locate(location, base)[0] if location.strip() else None
     # A site that insists on a session parameter would otherwise seem to redirect to itself.
     return Redirect(how, location, web_url(location, base) if target == url else target, permanent)
@@ -130,7 +130,7 @@ def _redirect(how: str, location: str, permanent: bool, url: str, base: str, sco
 def _refresh(how: str, text: str, url: str, base: str, scope: Scope) -> Redirect | None:
     if not (refresh := read_refresh(text)):
         return None
-    redirect = _redirect(how, refresh[1], refresh[0], url, base, scope)
+    redirect = redirect_by(how, refresh[1], refresh[0], url, base, scope)
     return redirect if redirect.url not in (None, url) else None
 
 
@@ -158,6 +158,9 @@ def links_of(page: Page, scope: Scope) -> list[Link]:
             links.append(link)
         elif link.url not in resources or _weight(link) > _weight(resources[link.url]):
             resources[link.url] = link
+    for load in page.rendering.requests if page.rendering else ():
+        if link_to := resources.get(load.url):
+            resources[load.url] = replace(link_to, rel=load.state, text=str(load.status or ""))
     links += resources.values()
     if page.status == 200 and (canonical := page.canonical):
         links.append(Link(Kind.CANONICAL, canonical, canonical, scope.internal(canonical)))

@@ -17,6 +17,7 @@ from seoaudit.model.document import (
 )
 from seoaudit.model.finding import Finding, Hit, Severity
 from seoaudit.model.page import REFUSALS, Outcome, Page, Reason, Redirect
+from seoaudit.model.rendering import DrawnImage, Load, Rendering
 from seoaudit.model.sitemap import Entry, Sitemap
 from seoaudit.model.visit import Result, Role, Site, Visit, Want
 
@@ -27,6 +28,7 @@ __all__ = [
     "Content",
     "Directive",
     "Document",
+    "DrawnImage",
     "Entry",
     "Finding",
     "Form",
@@ -35,12 +37,14 @@ __all__ = [
     "Image",
     "Kind",
     "Link",
+    "Load",
     "Mark",
     "Outcome",
     "Page",
     "Position",
     "Reason",
     "Redirect",
+    "Rendering",
     "Result",
     "Role",
     "Severity",

@@ -200,7 +200,9 @@ class Document(Struct, omit_defaults=True):
     content: Content | None = None
     content_hash: int | None = None
     signature: bytes | None = None
-    needs_browser: str | None = None  # the sign that scripts supply the content
+    size: int = 0  # bytes, as UTF-8
+    script_sign: str | None = None  # why scripts may change the page
+    needs_browser: str | None = None  # why it is plain that scripts supply the content
 
     @property
     def title(self) -> str | None:

@@ -5,6 +5,7 @@ from enum import StrEnum
 from msgspec import Struct
 
 from seoaudit.model.document import Alternate, Canonical, Directive, Document
+from seoaudit.model.rendering import Rendering
 
 # The server turned the crawler away, which says nothing of what a visitor gets.
 REFUSALS = (401, 403, 429, 999)
@@ -27,6 +28,7 @@ class Reason(StrEnum):
     CHALLENGE = "challenge"
     STATUS_ONLY = "status_only"
     TOO_MANY_LINKS = "too_many_links"
+    NEEDS_BROWSER = "needs_browser"
     # failed
     TIMEOUT = "timeout"
     UNKNOWN_HOST = "unknown_host"
@@ -57,7 +59,7 @@ class Reason(StrEnum):
 
 
 class Redirect(Struct):
-    """One hop. `how` is "http", "meta" or "header"; `url` is None where the location is unusable."""
+    """One hop. `how` is "http", "meta", "header" or "js"; `url` is None where the location is unusable."""
 
     how: str
     location: str
@@ -90,6 +92,7 @@ class Page(Struct, omit_defaults=True, dict=True):
     home: bool = False
     raw: Document | None = None
     rendered: Document | None = None
+    rendering: Rendering | None = None
 
     @property
     def document(self) -> Document | None:
@@ -125,6 +128,8 @@ class Page(Struct, omit_defaults=True, dict=True):
     @property
     def directives(self) -> list[Directive]:
         found = self.header_directives + (self.doc.directives if self.document else [])
+        if self.raw and self.rendered:  # Google may not render a noindex page, so a script cannot lift that
+            found += [d for d in self.raw.directives if d.name in ("noindex", "none") and d not in found]
         if self.set_aside:
             blanket = ("noindex", "nofollow", "none")
             kept = {"header": [False], "meta": [True], "both": []}[self.set_aside]

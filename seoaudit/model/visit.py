@@ -19,6 +19,7 @@ class Role(IntEnum):
     GUESSED_SITEMAP = 2
     PROBE = 3
     ROBOTS = 4
+    BROWSER = 5  # a request made on the browser's behalf, which has no row
 
 
 class Want(IntEnum):

@@ -180,6 +180,9 @@ pages = _table(
     _key("url_id"),
     Column("observed", Boolean),
     Column("rendered", Boolean),
+    Column("render_reason", String(40)),
+    Column("render_ms", Integer),
+    Column("render_error", TEXT),
     Column("needs_browser", Boolean),  # and got none
     Column("title", TEXT),
     Column("description", TEXT),
@@ -249,6 +252,11 @@ images = _table(
     Column("lazy", Boolean),
     Column("modern_choice", Boolean),
     Column("candidates", TEXT),
+    Column("current_src", TEXT),
+    Column("natural_width", Integer),
+    Column("natural_height", Integer),
+    Column("drawn_width", Integer),
+    Column("drawn_height", Integer),
     sqlite_with_rowid=False,
 )
 

@@ -4,12 +4,25 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import Boolean, ColumnElement, Connection, FromClause, and_, case, func, select, type_coerce
+from sqlalchemy import (
+    Boolean,
+    ColumnElement,
+    Connection,
+    FromClause,
+    Integer,
+    and_,
+    case,
+    cast,
+    func,
+    select,
+    type_coerce,
+)
 
 from seoaudit.model import Kind, Mark, Position
 from seoaudit.store.blobs import MainText
 from seoaudit.store.schema import Query, facts, fields, findings, images, links, pages, runs, urls
 
+_LOAD_OUTCOMES = {"loaded": "fetched", "failed": "failed", "blocked": "blocked", "disallowed": "blocked"}
 _source = urls.alias("source")
 _target = urls.alias("target")
 
@@ -83,6 +96,7 @@ def _pages() -> View:
             reason_detail=url.note,
             reached_from=parent.c.url,
             pagerank=url.pagerank,
+            **{name: pages.c[name] for name in ("render_reason", "render_ms", "render_error")},
         )
         .select_from(_source)
         .outerjoin(pages, same_run(pages, url.id, "url_id"))
@@ -146,15 +160,19 @@ def _end_of_target(final: FromClause) -> ColumnElement[bool]:
 
 def _resources() -> View:
     final, link = urls.alias("final"), links.c
+    # The link row has the state and status that the browser saw, which stand in where the crawl made no request.
+    by_browser = (_target.c.outcome == "skipped") & link.rel.in_(_LOAD_OUTCOMES)
     loaded = link.kind.in_([int(kind) for kind in Kind if kind.is_resource])
     query = (
         _select(
             source=_source.c.url,
             url=_target.c.url,
             kind=_named(Kind, link.kind),
-            outcome=_target.c.outcome,
-            **_file(final),
-            reason=_target.c.reason,
+            outcome=case((by_browser, case(_LOAD_OUTCOMES, value=link.rel)), else_=_target.c.outcome),
+            status=case((by_browser, cast(func.nullif(link.text, ""), Integer)), else_=_target.c.status),
+            bytes=_file(final)["bytes"],
+            reason=case((~by_browser, _target.c.reason)),
+            browser=func.nullif(link.rel, ""),
         )
         .join_from(_source, links, same_run(links, _source.c.id, "source_id") & loaded)
         .join(_target, same_run(_target, link.target_id))
@@ -172,7 +190,8 @@ def _images() -> View:
             **{name: image[name] for name in ("alt", "alt_state", "width", "height")},
             **_file(final),
             lazy=image.lazy,
-            candidates=image.candidates,
+            **{name: image[name] for name in ("candidates", "current_src", "natural_width", "natural_height")},
+            **{name: image[name] for name in ("drawn_width", "drawn_height")},
         )
         .join_from(_source, images, same_run(images, _source.c.id, "source_id"))
         .outerjoin(_target, same_run(_target, image.target_id))

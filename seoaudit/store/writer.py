@@ -7,7 +7,7 @@ from typing import Any
 import msgspec
 from sqlalchemy import Connection, delete, select
 
-from seoaudit.model import Finding, Kind, Link, Mark, Outcome, Page, Result, Role, Visit
+from seoaudit.model import Finding, Kind, Link, Mark, Outcome, Page, Reason, Result, Role, Visit
 from seoaudit.store.blobs import pack
 from seoaudit.store.bulk import insert, upsert
 from seoaudit.store.schema import State, errors, facts, fields, findings, images, links, pages, urls
@@ -17,6 +17,7 @@ from seoaudit.urls import shape
 MAX_CELL = 10_000  # characters of a title or heading in its column; the facts keep it whole
 _LINK_COLUMNS = "run_id kind source_id number target_id owner_id position marks href text rel"
 _IMAGE_COLUMNS = "run_id source_id number target_id alt alt_state width height sized lazy modern_choice candidates"
+_IMAGE_COLUMNS += " current_src natural_width natural_height drawn_width drawn_height"
 _FINDING_COLUMNS = "run_id url_id rule target_hash severity category origin target detail"
 
 
@@ -119,7 +120,10 @@ def _page_row(run_id: int, result: Result, known: Mapping[str, Visit]) -> dict[s
         "url_id": result.visit.id,
         "observed": page.observed,
         "rendered": page.rendered is not None,
-        "needs_browser": page.rendered is None and document.needs_browser is not None,
+        "render_reason": page.rendering.why if page.rendering else document.script_sign,
+        "render_ms": page.rendering and page.rendering.ms,
+        "render_error": page.rendering and ("no browser" if page.rendering.unavailable else page.rendering.error),
+        "needs_browser": page.reason is Reason.NEEDS_BROWSER,
         **{name: text and text[:MAX_CELL] for name, text in texts.items()},
         **hashes,
         "word_count": document.word_count,
@@ -149,10 +153,13 @@ def _edges(page: Page, references: list[Link], known: Mapping[str, Visit]) -> by
 
 
 def _image_rows(run_id: int, result: Result, known: Mapping[str, Visit]) -> list[tuple[Any, ...]]:
+    shown = reversed(result.page.rendering.images) if result.page.rendering else ()
+    drawn = {x.url: [x.url, *(x.natural or (None, None)), *(x.drawn or (None, None))] for x in shown}
     return [
         (
             *(run_id, result.visit.id, number, known[image.url].id if image.url else None, image.alt, image.alt_state),
             *(image.width, image.height, image.sized, image.lazy, image.modern_choice, " ".join(image.candidates)),
+            *next((drawn[url] for url in (image.url, *image.candidates) if url in drawn), [None] * 5),
         )
         for number, image in enumerate(result.page.doc.images if result.page.document else ())
     ]

@@ -1,0 +1,128 @@
+"""Renders the pages that need it. The raw answer always comes first, and is what the browser is given."""
+
+import asyncio
+import logging
+from base64 import b64decode
+from typing import TYPE_CHECKING, Any
+
+from scrapy import Request, signals
+from scrapy.crawler import Crawler
+from scrapy.exceptions import NotConfigured
+from scrapy.http import Response
+
+from seoaudit.browser.find import ADVICE, find_browser, why_none
+from seoaudit.crawl.answers import read_page
+from seoaudit.crawl.opening import setting
+from seoaudit.crawl.requests import Postponed, headers_of, request_for
+from seoaudit.crawl.session import Component
+from seoaudit.extract.rendered import read_rendering
+from seoaudit.model import Rendering, Role, Visit, Want
+
+from .addresses import AddressMiddleware
+from .wire import MAX_HTML
+
+if TYPE_CHECKING:
+    from seoaudit.browser.gate import Gate
+    from seoaudit.browser.pool import Pool
+    from seoaudit.browser.traffic import Answer
+
+TABS = 4
+logger = logging.getLogger("seoaudit")
+
+
+class RenderingMiddleware(Component):
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
+        if self.options.render == "html":
+            raise NotConfigured
+        self._opening: asyncio.Future[Pool | None] | None = None
+        self._gate: Gate | None = None
+        self._missing: str | None = None  # why there is no browser
+        crawler.signals.connect(self._close, signals.spider_closed)
+
+    async def process_response(self, request: Request, response: Response) -> Response:
+        visit = request.meta.get("visit")
+        if not (visit and visit.id and visit.page and visit.role == Role.URL and response.status == 200):
+            return response
+        page, trees = read_page(response, self.session)
+        if not page.raw or page.reason or page.redirect or not page.size:
+            return response
+        if not (why := "render=rendered" if self.options.render == "rendered" else page.raw.script_sign):
+            return response
+        work = asyncio.ensure_future(
+            self._render(page.url, trees[0].source, headers_of(response), bool(page.raw.needs_browser))
+        )
+        while not (await asyncio.wait([work], timeout=0.2))[0]:
+            if not self.crawler.engine.running:
+                work.cancel()
+                raise Postponed
+        rendering, html = work.result()
+        if html and len(html) > MAX_HTML:
+            rendering.error, html = f"the DOM is over {MAX_HTML:,} characters", None
+        rendering.why = page.raw.script_sign or why
+        if tree := read_rendering(page, rendering, html, self.session.scope, keep=self.session.shares_html):
+            trees.append(tree)
+            self.crawler.stats.inc_value("seoaudit/rendered")
+        return response
+
+    async def _render(self, *job: Any) -> tuple[Rendering, str | None]:
+        self._opening = self._opening or asyncio.ensure_future(self._open())
+        if pool := await asyncio.shield(self._opening):
+            from seoaudit.browser.pool import LaunchError
+            from seoaudit.browser.tab import Job
+
+            try:
+                return await pool.render(Job(*job))
+            except LaunchError as error:
+                self._do_without(f"the browser does not start ({error})")
+        if self.session.ending:
+            raise Postponed
+        return Rendering(unavailable=True), None
+
+    async def _open(self) -> "Pool | None":
+        settings, session = self.crawler.settings, self.session
+        configured = setting(settings, "SEOAUDIT_BROWSER_PATH")
+        if not (program := find_browser(configured)):
+            self._do_without(why_none(configured))
+            return None
+        from seoaudit.browser.gate import Gate
+        from seoaudit.browser.pool import Launcher, Pool
+        from seoaudit.browser.traffic import Policy
+
+        addresses = self.crawler.get_downloader_middleware(AddressMiddleware)
+        assert addresses is not None
+        self._gate = Gate(addresses.usable)
+        origin = session.site.credential_origin if session.credentials else None
+        policy = Policy(self.options, lambda url: session.hosts.of(url).group, origin, self._fetch)
+        tabs = int(setting(settings, "SEOAUDIT_BROWSER_TABS") or TABS)
+        return Pool(
+            Launcher(program, settings), policy, tabs, await self._gate.open(), session.credentials.seed(origin)
+        )
+
+    def _do_without(self, why: str) -> None:
+        if self.options.render == "rendered":
+            self.session.stop("failed", f"render=rendered needs a browser, and {why}. {ADVICE}")
+        elif not self._missing:
+            logger.warning("Some pages need a browser, and %s. %s", why, ADVICE)
+        self._missing = why
+
+    async def _fetch(self, url: str, asked: dict[str, Any]) -> "Answer | None":
+        """The browser never holds the credentials: its requests to their origin are made here, one hop at a time."""
+        body = b"".join(b64decode(entry.get("bytes", "")) for entry in asked.get("postDataEntries", ()))
+        request = request_for(Visit(url, Want.BODY, True, role=Role.BROWSER))
+        request = request.replace(method=asked["method"], headers=asked["headers"], body=body)
+        try:
+            response = await self.crawler.engine.download_async(request)
+        except Exception:
+            return None
+        dropped = ("content-length", "content-encoding", "transfer-encoding", "set-cookie")
+        headers = [
+            (name, value) for name, values in headers_of(response).items() for value in values if name not in dropped
+        ]
+        return response.status, headers, response.body
+
+    async def _close(self) -> None:
+        if self._opening and (pool := await self._opening):
+            await pool.launcher.close()
+        if self._gate:
+            self._gate.close()

@@ -1,0 +1,1 @@
+"""Rendering in Chromium. Only `find` can be imported without starting to load Playwright."""
