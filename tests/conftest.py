@@ -4,6 +4,7 @@ from contextlib import ExitStack
 import pytest
 from hypothesis import settings
 
+from seoaudit.browser.find import ADVICE, find_browser
 from tests.support.command import Workspace
 from tests.support.mariadb import MariaDB
 from tests.support.server import Server
@@ -23,6 +24,12 @@ def serve():
 @pytest.fixture
 def work(tmp_path):
     return Workspace(tmp_path)
+
+
+@pytest.fixture(scope="session")
+def browser():
+    """The program that the crawls will render with."""
+    return find_browser(None) or pytest.skip(f"No browser was found. {ADVICE}")
 
 
 @pytest.fixture(scope="session")
