@@ -13,7 +13,7 @@ from seoaudit.crawl.hosts import LONGEST_WAIT, Host
 from seoaudit.crawl.requests import Postponed, Unanswered, failure, headers_of
 from seoaudit.crawl.session import Component
 from seoaudit.extract.page import is_challenge
-from seoaudit.model import Outcome, Page, Reason
+from seoaudit.model import Outcome, Page, Reason, Role, Visit
 
 FIRST_WAIT = 0.5  # seconds, doubled at each further try
 PATIENCE = {429: 6, 503: 4}  # tries that the site's own refusals get
@@ -28,7 +28,7 @@ class BackoffMiddleware(Component):
         self.retries = crawler.settings.getint("RETRY_TIMES") if crawler.settings.getbool("RETRY_ENABLED") else 0
 
     def process_response(self, request: Request, response: Response) -> Request | Response:
-        if not (visit := request.meta.get("visit")):
+        if not (visit := _retried(request)):
             return response
         host, status, tries = self.session.hosts.of(request.url), response.status, request.meta.get("tries", 0)
         if status in PATIENCE and not is_challenge(status, headers_of(response), response.body):
@@ -58,7 +58,7 @@ class BackoffMiddleware(Component):
         return response
 
     def process_exception(self, request: Request, exception: Exception) -> Request | None:
-        if not (visit := request.meta.get("visit")) or isinstance(exception, Postponed | DownloadCancelledError):
+        if not (visit := _retried(request)) or isinstance(exception, Postponed | DownloadCancelledError):
             return None
         host, tries = self.session.hosts.of(request.url), request.meta.get("tries", 0)
         page = failure(request.url, exception, self.options.timeout)
@@ -89,6 +89,12 @@ class BackoffMiddleware(Component):
             raise Postponed
         host.obstacle = Page(host.origin, Outcome.SKIPPED, Reason.HOST_UNAVAILABLE, note)
         host.obstacle_until = float("inf")
+
+
+def _retried(request: Request) -> Visit | None:
+    """What a page's scripts ask for is sent once, as a browser would: it may be a POST."""
+    visit: Visit | None = request.meta.get("visit")
+    return visit if visit and visit.role != Role.BROWSER else None
 
 
 def _retry_after(response: Response) -> float | None:

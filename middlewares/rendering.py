@@ -16,7 +16,7 @@ from seoaudit.crawl.opening import setting
 from seoaudit.crawl.requests import Postponed, headers_of, request_for
 from seoaudit.crawl.session import Component
 from seoaudit.extract.rendered import read_rendering
-from seoaudit.model import Rendering, Role, Visit, Want
+from seoaudit.model import Page, Rendering, Role, Visit, Want
 
 from .addresses import AddressMiddleware
 from .wire import MAX_HTML
@@ -49,13 +49,14 @@ class RenderingMiddleware(Component):
             return response
         if not (why := "render=rendered" if self.options.render == "rendered" else page.raw.script_sign):
             return response
-        work = asyncio.ensure_future(
-            self._render(page.url, trees[0].source, headers_of(response), bool(page.raw.needs_browser))
-        )
-        while not (await asyncio.wait([work], timeout=0.2))[0]:
-            if not self.crawler.engine.running:
-                work.cancel()
-                raise Postponed
+        document = self._document(page, trees[0].source, response)
+        work = asyncio.ensure_future(self._render(page.url, *document, bool(page.raw.needs_browser)))
+        while not work.done() and self.crawler.engine.running:
+            await asyncio.wait([work], timeout=0.2)
+        # What stops the crawl may have stopped the browser too, so no result is trusted then.
+        if self.session.ending or not self.crawler.engine.running:
+            work.cancel()
+            raise Postponed
         rendering, html = work.result()
         if html and len(html) > MAX_HTML:
             rendering.error, html = f"the DOM is over {MAX_HTML:,} characters", None
@@ -64,6 +65,16 @@ class RenderingMiddleware(Component):
             trees.append(tree)
             self.crawler.stats.inc_value("seoaudit/rendered")
         return response
+
+    def _document(self, page: Page, source: str, response: Response) -> tuple[bytes, dict[str, list[str]]]:
+        """The body and headers that the browser is given."""
+        headers = headers_of(response)
+        if response.meta.get("logged_in"):
+            headers["set-cookie"] = list(filter(self.session.credentials.may_share, headers.get("set-cookie", ())))
+        if page.encoding_declared and page.encoding != "utf-8":  # its scripts and styles inherit the encoding
+            parameters = (page.header("content-type") or "").partition(";")[2]
+            return response.body, headers | {"content-type": [f"text/html;{parameters}"]}
+        return source.encode(), headers | {"content-type": ["text/html; charset=utf-8"]}
 
     async def _render(self, *job: Any) -> tuple[Rendering, str | None]:
         self._opening = self._opening or asyncio.ensure_future(self._open())
@@ -75,8 +86,6 @@ class RenderingMiddleware(Component):
                 return await pool.render(Job(*job))
             except LaunchError as error:
                 self._do_without(f"the browser does not start ({error})")
-        if self.session.ending:
-            raise Postponed
         return Rendering(unavailable=True), None
 
     async def _open(self) -> "Pool | None":
@@ -100,6 +109,8 @@ class RenderingMiddleware(Component):
         )
 
     def _do_without(self, why: str) -> None:
+        if not self.crawler.engine.running:
+            return  # Ctrl-C ends a browser that is only just starting
         if self.options.render == "rendered":
             self.session.stop("failed", f"render=rendered needs a browser, and {why}. {ADVICE}")
         elif not self._missing:

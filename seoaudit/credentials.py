@@ -54,6 +54,11 @@ class Credentials:
         visible = "; ".join(f"{name}={value}" for name, value in cookies.items() if name not in hidden)
         return {"origin": origin, "cookies": visible, "storage": next(stored, [])}
 
+    def may_share(self, set_cookie: str) -> bool:
+        """Whether a browser, which sends a cookie to every port of its host, may have one that the server sets."""
+        name, *attributes = (part.partition("=")[0].strip() for part in set_cookie.split(";"))
+        return "httponly" not in map(str.lower, attributes) and all(name != given["name"] for given in self.cookies)
+
     def _read_auth(self, text: str) -> None:
         (line,) = text.splitlines()
         user, password = line.split(":", 1)

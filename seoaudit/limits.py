@@ -45,6 +45,13 @@ class Limits(BaseModel):
         default=100_000, ge=0, description="Bytes of a JPEG or PNG that has no modern choice"
     )
     gif_max_bytes: int = Field(default=500_000, ge=0, description="Bytes of a GIF")
+    image_max_scale: int = Field(default=2, ge=1, description="Times that an image is larger than it is drawn")
+    hero_min_pixels: int = Field(default=200, ge=0, description="Side of a square as large as a main image, at least")
+    scripted_text_percent: int = Field(
+        default=30, ge=0, le=100, description="Percent of the main text that scripts add or remove"
+    )
+    scripted_text_min_words: int = Field(default=20, ge=0, description="Words that scripts add or remove, at least")
+    overflow_max_pixels: int = Field(default=4, ge=0, description="Width by which a page exceeds a phone's screen")
     social_image_min_pixels: int = Field(default=200, ge=0, description="Sides of an og:image, at least")
     first_byte_max_ms: int = Field(default=800, ge=0, description="Milliseconds to the first byte")
     html_max_bytes: int = Field(default=1_000_000, ge=0, description="Bytes of HTML, decompressed")

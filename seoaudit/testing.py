@@ -1,6 +1,7 @@
 """For testing a page rule against an HTML string, with no crawl."""
 
 from collections.abc import Callable, Mapping
+from copy import deepcopy
 from typing import Any
 
 from seoaudit import urls
@@ -8,7 +9,8 @@ from seoaudit.config import Config
 from seoaudit.extract.content import find_content
 from seoaudit.extract.images import read_images
 from seoaudit.extract.page import http_redirect, is_html, read_answer, read_body
-from seoaudit.model import Finding, Page, Site
+from seoaudit.extract.rendered import mark_unrendered, read_rendering
+from seoaudit.model import Finding, Page, Rendering, Site
 from seoaudit.options import Options
 from seoaudit.rules.registry import Rule, load_rules
 from seoaudit.rules.runner import Runner
@@ -22,9 +24,15 @@ def make_page(
     status: int = 200,
     headers: Mapping[str, str | list[str]] | None = None,
     content_selector: str | None = None,
+    rendered: str | None = None,
+    rendering: Rendering | None = None,
     **facts: Any,
 ) -> Page:
-    """The page that a crawl would make of this answer. `facts` set fields of the `Page`, such as `response_ms`."""
+    """The page that a crawl would make of this answer. `facts` set fields of the `Page`, such as `response_ms`.
+
+    `rendered` is the HTML once scripts have run, and `rendering` is what else a browser saw. Given a `rendering` alone,
+    in which nothing went wrong, scripts left the HTML as it was.
+    """
     options = Options.parse({"start": url})
     scope = Scope(options, Site(hosts=[urls.site_of(url)]))
     body = html.encode() if isinstance(html, str) else html
@@ -38,8 +46,16 @@ def make_page(
     for name, value in facts.items():
         setattr(page, name, value)
     if 200 <= status < 300 and is_html(page) and not page.reason:
-        find_content(tree := read_body(page, body, scope), content_selector)
-        read_images(tree)
+        trees = [read_body(page, body, scope)]
+        if rendered is not None or rendering:
+            seen = deepcopy(rendering) or Rendering()
+            if rendered is None and not (seen.error or seen.unavailable or seen.redirect):
+                rendered = trees[0].source
+            trees += filter(None, [read_rendering(page, seen, rendered, scope)])
+        mark_unrendered(page)
+        for tree in trees:
+            find_content(tree, content_selector)
+            read_images(tree)
     return page
 
 

@@ -13,6 +13,7 @@ from seoaudit.crawl.answers import read_page, read_response
 from seoaudit.crawl.requests import Postponed, failure, request_for
 from seoaudit.crawl.session import Session
 from seoaudit.extract.page import is_html, read_body
+from seoaudit.extract.rendered import mark_unrendered
 from seoaudit.extract.sitemap import read_sitemap, sitemap_links
 from seoaudit.item import PageItem
 from seoaudit.model import Outcome, Page, Reason, Result, Role, Visit
@@ -56,8 +57,7 @@ class SiteSpider(Spider):
         if not (visit := response.meta.get("visit")):
             return
         page, trees = read_page(response, self.session)
-        if page.raw and page.raw.needs_browser and not (page.rendered or page.reason or page.redirect):
-            page.reason, page.note = Reason.NEEDS_BROWSER, page.raw.needs_browser
+        mark_unrendered(page)
         yield from self._item(visit, page, trees, response.body)
 
     def parse_other(self, response: Response) -> None:

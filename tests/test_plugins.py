@@ -74,7 +74,7 @@ class TestATeamsCode:
     def outcome(cls, work):
         with Server(ROUTES) as site:
             settings = {"ITEM_PIPELINES": '{"team.Team": 500}'}
-            return work.crawl(site, "-oitems.jsonl", "-oitems.csv", "-oitems.xml", settings=settings)
+            return work.crawl(site, "-oitems.jsonl", "-oitems.csv", "-oitems.xml", render="html", settings=settings)
 
     def test_no_page_loses_its_links_or_rules(self, outcome):
         assert {f"{path}/next" for path in FATES} == outcome.found("internal-404")
@@ -192,7 +192,7 @@ SHOP = {
 def test_the_config_file_adds_columns_and_findings(work, serve, later):
     work.write("audit.toml", QUERIES)
     site = serve(SHOP)
-    outcome = work.crawl(site, out="out", **{"keep_html": "on"} if later else {"config": "audit.toml"})
+    outcome = work.crawl(site, out="out", render="html", **{"keep_html": "on"} if later else {"config": "audit.toml"})
     if later:
         outcome = work.seoaudit("analyse", 1, "--config", "audit.toml", origin=site.origin)
 

@@ -2,11 +2,12 @@
 
 import asyncio
 import json
+import re
 from contextlib import suppress
 from importlib import resources
 from typing import Any
 
-from playwright.async_api import Browser, Error
+from playwright.async_api import Browser
 from scrapy.settings import Settings
 from scrapy.utils.misc import load_object
 from scrapy_playwright.handler import DEFAULT_BROWSER_PROVIDER, Config
@@ -19,6 +20,9 @@ PAGES_PER_TAB = 200  # after which its context is replaced, since Playwright and
 _ARGUMENTS = [
     *("--disable-background-networking", "--disable-component-update", "--disable-sync", "--no-first-run"),
     *("--disable-quic", "--force-webrtc-ip-handling-policy=disable_non_proxied_udp", "--disable-gpu"),
+    "--webrtc-ip-handling-policy=disable_non_proxied_udp",  # as the full browser spells it
+    "--host-resolver-rules=MAP * ~NOTFOUND , EXCLUDE 127.0.0.1",  # names are the gate's to look up
+    "--block-new-web-contents",  # a popup's requests would not be intercepted
     "--disable-site-isolation-trials",  # so that a frame's requests are intercepted with its page's
 ]
 _VIEWPORTS: dict[str, dict[str, Any]] = {
@@ -41,7 +45,7 @@ class Launcher:
             "executable_path": program,
             "args": [*_ARGUMENTS, *given.get("args", ())],
             # Chromium's own calls home go nowhere. Pages get the gate, context by context.
-            "proxy": {"server": "socks5://127.0.0.1:1", "bypass": "<-loopback>"},
+            "proxy": {"server": "http://nowhere.invalid", "bypass": "<-loopback>"},
             # Ctrl-C is Scrapy's to handle.
             **dict.fromkeys(("handle_sigint", "handle_sigterm", "handle_sighup"), False),
         }
@@ -61,8 +65,8 @@ class Launcher:
             if not again:
                 await self._provider.start()
             browser: Browser = await self._provider.launch_browser()
-        except Error as error:
-            raise LaunchError(error.message.partition("\n")[0]) from None
+        except Exception as error:  # Playwright's driver fails with a bare one
+            raise LaunchError(_summary(error)) from None
         self._browser = browser
         return browser
 
@@ -105,29 +109,27 @@ class Pool:
                     return await self._render(browser, job)
                 except TimeoutError:
                     return Rendering(error=f"the page kept the browser busy for {self.options.timeout:g} s"), None
-                except Error as error:
+                except Exception as error:  # a page's scripts can spoil the capture in any way
                     # The browser may have died of another page.
-                    if again or (browser.is_connected() and "closed" not in error.message):
-                        return Rendering(
-                            error=error.message.partition("\n")[0].partition(": ")[2] or error.message
-                        ), None
-                    self._idle.clear()
+                    if again or await _lives(browser):
+                        return Rendering(error=_summary(error)), None
         raise AssertionError("the second try returns")
 
     async def _render(self, browser: Browser, job: Job) -> tuple[Rendering, str | None]:
+        self._idle = [tab for tab in self._idle if tab.context.browser is browser and not tab.crashed.done()]
         tab = self._idle.pop() if self._idle else await asyncio.wait_for(self._new_tab(browser), 60)
         reusable = False
         try:
             # A busy loop outlasts all of Playwright's own timeouts.
-            outcome = await asyncio.wait_for(tab.render(job), self.options.timeout)
-            with suppress(Error, TimeoutError):
-                reusable = tab.uses < PAGES_PER_TAB and await asyncio.wait_for(tab.tidy(), 5)
+            outcome = await tab.within(self.options.timeout, tab.render(job))
+            with suppress(Exception):
+                reusable = tab.uses < PAGES_PER_TAB and await tab.within(5, tab.tidy())
             return outcome
         finally:
             if reusable:
                 self._idle.append(tab)
             else:
-                with suppress(Error, TimeoutError):
+                with suppress(Exception):
                     await asyncio.wait_for(tab.context.close(), 5)
 
     async def _new_tab(self, browser: Browser) -> Tab:
@@ -135,3 +137,18 @@ class Pool:
         await context.add_init_script(self._script)
         page = await context.new_page()
         return Tab(context, page, await context.new_cdp_session(page), self.policy)
+
+
+async def _lives(browser: Browser) -> bool:
+    """Asks it, since a dying browser's pages fail before Playwright knows it to be gone."""
+    with suppress(Exception):
+        await asyncio.wait_for((await asyncio.wait_for(browser.new_browser_cdp_session(), 5)).detach(), 5)
+        return True
+    with suppress(Exception):
+        await asyncio.wait_for(browser.close(), 5)
+    return False
+
+
+def _summary(error: Exception) -> str:
+    """The first line, without the name of Playwright's method."""
+    return re.sub(r"^\w+\.\w+: ", "", str(error).partition("\n")[0])[:300] or type(error).__name__

@@ -1,11 +1,13 @@
 """One tab in a context of its own, used for page after page."""
 
+import asyncio
 import json
 import time
 from base64 import b64encode
+from collections.abc import Awaitable
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeVar
 
 import msgspec
 from playwright.async_api import BrowserContext, CDPSession, Error, Page
@@ -15,14 +17,16 @@ from seoaudit.browser.traffic import Policy, Traffic
 from seoaudit.model import Rendering
 
 SETTLE_LIMIT = 10  # seconds after which a page is read as it is
-_PASSED_ON = ("content-language", "content-security-policy", "referrer-policy", "set-cookie")
+_PASSED_ON = ("content-language", "content-security-policy", "content-type", "referrer-policy", "set-cookie")
 _MAX_ERRORS = 10
+_STAY = {"responseCode": 204, "body": ""}  # the answer to a navigation that leaves the page as it is
+T = TypeVar("T")
 
 
 @dataclass
 class Job:
     url: str
-    source: str
+    body: bytes
     headers: dict[str, list[str]]
     shell: bool  # the raw page is all but empty
 
@@ -38,6 +42,9 @@ class Tab:
         self._patterns: list[dict[str, str]] = []
         self._served = 0
         self._frame: str | None = None
+        self.crashed: asyncio.Future[None] = asyncio.Future()
+        page.on("crash", lambda _: None if self.crashed.done() else self.crashed.set_result(None))
+        page.on("close", lambda _: None if self.crashed.done() else self.crashed.set_result(None))
         page.on("request", lambda request: self._traffic.began(request))
         page.on("response", lambda response: self._traffic.answered(response))
         page.on("requestfinished", lambda request: self._traffic.ended(request))
@@ -45,6 +52,18 @@ class Tab:
         page.on("pageerror", lambda error: self._note_error(f"{error.name or 'Error'}: {error.message}"))
         page.on("console", self._console)
         devtools.on("Fetch.requestPaused", self._paused)
+
+    async def within(self, seconds: float, work: Awaitable[T]) -> T:
+        """A command to a tab that has crashed is never answered."""
+        task = asyncio.ensure_future(work)
+        either: list[asyncio.Future[Any]] = [task, self.crashed]
+        try:
+            await asyncio.wait(either, timeout=seconds, return_when=asyncio.FIRST_COMPLETED)
+            if task.done():
+                return task.result()
+            raise Error("the page crashed") if self.crashed.done() else TimeoutError
+        finally:
+            task.cancel()
 
     async def render(self, job: Job) -> tuple[Rendering, str | None]:
         """What happened, and the DOM as HTML unless a script left the page."""
@@ -67,21 +86,26 @@ class Tab:
                 capture = await self._settled(job, deadline)
             except Error:
                 rendering.waited_in_vain = True
+        moved = capture.get("moved")  # by a router. Later, an endless list may name each of its parts
         for _ in range(5 if self.options.scroll and not rendering.redirect else 0):  # an endless list grows each time
             await self._evaluate("__seoaudit.scroll()")
             before, capture = capture, await self._settled(job, deadline)
             if len(capture.get("html", "")) == len(before.get("html", "")) or time.monotonic() > deadline:
                 break
-        html = capture.pop("html", None)
+        # The DOM of a route is kept, since the server may not know the address that the router gave it.
+        html = None if rendering.redirect else capture.get("html")
+        rendering.redirect = rendering.redirect or (urls.web_url(moved) if moved else None)
         rendering = msgspec.convert(msgspec.to_builtins(rendering) | capture, Rendering)
         rendering.requests = self._traffic.report()
         rendering.ms = round(1000 * (time.monotonic() - began))
-        return rendering, None if rendering.redirect else html
+        return rendering, html
 
     async def _settled(self, job: Job, deadline: float) -> dict[str, Any]:
         """The capture of a moment at which neither the network nor the DOM was busy, or else of the deadline."""
         while not self._rendering.redirect:
             await self._traffic.quiet(deadline)
+            if self._rendering.redirect:
+                break
             seen, left = self._traffic.count, deadline - time.monotonic()
             how = {"shell": job.shell, "busyAt": 1000 * self._traffic.busy_at, "left": 1000 * left}
             how["mobile"] = self.options.viewport == "mobile"
@@ -92,11 +116,13 @@ class Tab:
                     continue
                 raise
             if seen == self._traffic.count or time.monotonic() >= deadline:
-                return json.loads(capture)  # type: ignore[no-any-return]
+                return capture  # type: ignore[no-any-return]
         return {}
 
     async def _evaluate(self, expression: str) -> Any:
-        answer = await self.devtools.send("Runtime.evaluate", {"expression": expression, "awaitPromise": True})
+        # By value, since old libraries change what JSON.stringify makes of an array.
+        how = {"expression": expression, "awaitPromise": True, "returnByValue": True}
+        answer = await self.devtools.send("Runtime.evaluate", how)
         if "exceptionDetails" in answer:
             raise Error(f"the page could not be read: {answer['result'].get('description', '')}")
         return answer["result"].get("value")
@@ -105,6 +131,8 @@ class Tab:
         with suppress(Error):  # the page has gone meanwhile
             command, arguments = await self._decide(event)
             await self.devtools.send(command, {"requestId": event["requestId"], **arguments})
+            if arguments is _STAY:
+                await self._evaluate("__seoaudit.stay()")
 
     async def _decide(self, event: dict[str, Any]) -> tuple[str, dict[str, Any]]:
         job, url = self._job, urls.web_url(event["request"]["url"])
@@ -114,15 +142,15 @@ class Tab:
             # The raw answer is the document, so the page is requested once, and its status and redirects are Scrapy's.
             self._served, self._frame = 1, event["frameId"]
             headers = [(name, value) for name in _PASSED_ON for value in job.headers.get(name, ())]
-            return _fulfil(200, [*headers, ("content-type", "text/html; charset=utf-8")], job.source.encode())
+            return _fulfil(200, headers, job.body)
         if event["resourceType"] == "Document" and event["frameId"] == self._frame:
             self._served += 1
             if url == job.url and self._served == 2:  # it set a cookie, and asks again
                 return await self._request(url, event)
             if url != job.url and event["request"]["method"] == "GET":
                 self._rendering.redirect = self._rendering.redirect or url
-            return _fulfil(204, [], b"")  # which leaves the page as it is
-        if barred := self.policy.bars(url, event["resourceType"]):
+            return "Fetch.fulfillRequest", _STAY
+        if barred := self.policy.bars(url, event["resourceType"], job.url):
             self._traffic.barred[url] = barred
             return "Fetch.failRequest", {"errorReason": "BlockedByClient"}
         return await self._request(url, event)

@@ -1,6 +1,7 @@
 """The requests that a page makes: which may go out, which are pending, and what became of each."""
 
 import asyncio
+import re
 import time
 from collections import Counter
 from collections.abc import Awaitable, Callable
@@ -17,7 +18,8 @@ from seoaudit.options import Options
 
 Answer = tuple[int, list[tuple[str, str]], bytes]
 MAX_LOADS = 1000
-_POLLS = 3  # requests of one path, after which more of them are polling
+_POLLS = 3  # like requests, after which more of them are polling
+_UNSURE = re.compile(r"[^\w/.*?=&-]", re.A)
 _TYPES = {"images": "Image", "media": "Media", "fonts": "Font"}
 _KINDS = {
     "image": Kind.IMAGE,
@@ -53,17 +55,15 @@ class Policy:
         """The requests to decide on. The rest go out unseen by Python, which keeps them quick and cached."""
         blocked, group = self.options.block, self.robots(page_url)
         types = ["Document", *(_TYPES[name] for name in blocked if name in _TYPES)]
-        globs = [f"*{host}/*" for host in (_ANALYTICS if "analytics" in blocked else ())]
+        globs = [f"*{host}*" for host in (_ANALYTICS if "analytics" in blocked else ())]
         globs += [f"{self.login_origin}/*"] if self.login_origin else []
-        # The literal start of each rule. `bars` does the real matching.
-        starts = {
-            rule.value.split("*")[0].split("$")[0].split("?")[0].split("%")[0]
-            for rule in (group.rules if group else ())
-        }
-        globs += [f"{urls.origin(page_url)}{start if start.isascii() else ''}*" for start in sorted(starts)]
+        # Each rule up to the first character that has two spellings. `bars` does the real matching.
+        rules = [rule.value for rule in (group.rules if group else ()) if rule.field == "disallow" and rule.value]
+        starts = {_UNSURE.split(rule, maxsplit=1)[0] for rule in rules}
+        globs += [f"{urls.origin(page_url)}{start}*" for start in sorted(starts)]
         return [{"resourceType": name} for name in types] + [{"urlPattern": glob} for glob in globs]
 
-    def bars(self, url: str, resource_type: str) -> str | None:
+    def bars(self, url: str, resource_type: str, page_url: str) -> str | None:
         """The state of a request that is not to be made."""
         blocked, host = self.options.block, f".{urls.hostname(url)}"
         if (
@@ -72,7 +72,9 @@ class Policy:
             or (self.options.skip_actions and self.needs_login(url) and traps.is_action(url))
         ):
             return "blocked"
-        return "disallowed" if (group := self.robots(url)) and group.barring(url) else None
+        # Whether another host's robots.txt is known yet is a matter of timing, which must not decide a result.
+        group = self.robots(url) if urls.origin(url) == urls.origin(page_url) else None
+        return "disallowed" if group and group.barring(url) else None
 
     def needs_login(self, url: str) -> bool:
         return urls.origin(url) == self.login_origin
@@ -89,6 +91,7 @@ class Traffic:
         self._loads: dict[Request, Load] = {}
         self._pending: set[Request] = set()
         self._paths: Counter[str] = Counter()
+        self._repeats: Counter[tuple[str, int]] = Counter()
         self._idle = asyncio.Event()
         self._idle.set()
 
@@ -103,8 +106,9 @@ class Traffic:
             self.framed = True
         self._loads[request] = Load(url, _KINDS.get(kind, Kind.REQUEST))
         self._paths[path := url.partition("?")[0]] += 1
-        repeats = sum(load.url == url for load in self._loads.values()) if self._paths[path] > _POLLS else 0
-        if kind not in ("eventsource", "media", "ping", "websocket") and repeats <= _POLLS and self._paths[path] < 50:
+        self._repeats[asked := (url, hash(request.post_data_buffer))] += 1  # GraphQL asks one URL for everything
+        polling = self._repeats[asked] > _POLLS or self._paths[path] >= 50
+        if kind not in ("eventsource", "media", "ping", "websocket") and not polling:
             self.count += 1
             self._pending.add(request)
             self._idle.clear()
@@ -127,7 +131,8 @@ class Traffic:
 
     async def quiet(self, deadline: float) -> None:
         with suppress(TimeoutError):
-            await asyncio.wait_for(self._idle.wait(), deadline - time.monotonic())
+            while self._pending:
+                await asyncio.wait_for(self._idle.wait(), deadline - time.monotonic())
 
     def report(self) -> list[Load]:
         """Each URL once, sorted, since the order of requests is a matter of timing."""

@@ -3,6 +3,7 @@
   const HORIZON = 2000; // a timer further off than this is not waited for
   const GENERATIONS = 3; // nor is one at the end of a longer chain of timers
   const QUIET = 500;
+  const GRACE = 100; // for the work that a timer hands to a framework's scheduler
   const PATIENCE = 2000; // for a DOM that never rests, or a shell that stays empty
 
   if (location.origin === seed.origin) {
@@ -19,19 +20,33 @@
   window.alert = window.print = () => {};
   window.confirm = () => false;
   window.prompt = window.open = () => null;
+  // The tab's history holds other pages.
+  History.prototype.back = History.prototype.forward = History.prototype.go = () => {};
   if (window !== top) return;
+
+  // These belong to the tab, and the last page could write them until it was gone. A page that reloads keeps its own.
+  if (!document.referrer && performance.getEntriesByType("navigation")[0]?.type !== "reload") {
+    window.name = "";
+    try { sessionStorage.clear(); } catch { /* a sandboxed page has none */ }
+  }
 
   const { setTimeout: later, clearTimeout: cancel } = window;
   const now = performance.now.bind(performance);
   const sleep = (ms) => new Promise((resolve) => later(resolve, ms));
-  const loaded = new Promise((resolve) => addEventListener("load", resolve));
+  // A page that began to leave while it was parsed becomes complete without a load event.
+  const loaded = new Promise((resolve) => {
+    addEventListener("readystatechange", () => document.readyState === "complete" && resolve(), true);
+  });
+  const home = location.pathname;
   const timers = new Set();
-  let generation = 0, changed = 0, restless = false, stores = false;
+  let generation = 0, changed = 0, fired = -GRACE, restless = false, stores = false;
+  let leaving = false; // a navigation has begun, and its outcome is not known yet
+  const stay = () => { leaving = false; };
 
   window.setTimeout = (work, delay, ...rest) => {
     const mine = generation + 1;
     const id = later(() => {
-      timers.delete(id);
+      if (timers.delete(id)) fired = now();
       generation = mine;
       try { typeof work === "function" ? work.apply(window, rest) : (0, eval)(work); } finally { generation = 0; }
     }, delay);
@@ -50,12 +65,20 @@
     "MessageChannel", "postMessage", "IntersectionObserver", "requestIdleCallback", "requestAnimationFrame"]) {
     note(window, name, () => { restless = true; });
   }
-  for (const [owner, name] of [[window.scheduler, "postTask"], [WebAssembly, "instantiate"], [WebAssembly, "instantiateStreaming"]]) {
+  for (const [owner, name] of [[window.scheduler, "postTask"], [WebAssembly, "instantiate"],
+    [WebAssembly, "instantiateStreaming"], [window.indexedDB, "databases"], [window.CacheStorage?.prototype, "match"],
+    [crypto.subtle, "digest"], [crypto.subtle, "importKey"], [navigator.locks, "request"], [window.cookieStore, "get"]]) {
     note(owner, name, () => { restless = true; });
   }
   for (const [owner, name] of [[window.IDBFactory, "open"], [window.CacheStorage, "open"], [window.StorageManager, "getDirectory"]]) {
     note(owner?.prototype, name, () => { restless = stores = true; });
   }
+  window.navigation?.addEventListener("navigate", ({ destination, downloadRequest }) => {
+    leaving = downloadRequest === null && !destination.sameDocument && /^https?:/.test(destination.url);
+  });
+  // A download's request would look like a redirect's.
+  window.navigation?.addEventListener("navigate", (event) => event.downloadRequest === null || event.preventDefault());
+  for (const name of ["currententrychange", "navigateerror"]) window.navigation?.addEventListener(name, stay);
   // What a page stores as it is left would reach the next one.
   for (const name of ["pagehide", "beforeunload", "unload", "visibilitychange"]) {
     addEventListener(name, (event) => event.stopImmediatePropagation(), true);
@@ -76,7 +99,8 @@
     if (document.readyState !== "complete") await Promise.race([loaded, sleep(left)]);
     let idleAt = now();
     for (await sleep(0); now() < deadline; await sleep(20)) {
-      if (timers.size) { idleAt = now(); continue; }
+      if (timers.size || leaving) { idleAt = now(); continue; }
+      if (restless && now() - fired < GRACE) continue;
       if (now() - idleAt > PATIENCE) return;
       if (shell && !document.body?.innerText.trim()) continue;
       if (!(restless || shell) || now() - Math.max(changed, netQuietAt) >= QUIET) return;
@@ -103,8 +127,9 @@
 
   function image(img) {
     const box = img.getBoundingClientRect(), top = box.top + scrollY;
-    // A blocked image that declares no size is drawn as its alt text.
-    const drawn = img.naturalWidth > 0 || (img.hasAttribute("width") && img.hasAttribute("height"));
+    // A blocked image that is inline, or declares no size, is drawn as its alt text.
+    const drawn = img.naturalWidth > 0 ||
+      (img.hasAttribute("width") && img.hasAttribute("height") && getComputedStyle(img).display !== "inline");
     return {
       url: img.currentSrc || img.src, lazy: img.loading === "lazy", top: Math.round(top),
       natural: img.naturalWidth ? [img.naturalWidth, img.naturalHeight] : null,
@@ -117,6 +142,12 @@
     for (const stray of document.querySelectorAll("head > :not(title,meta,link,script,style,base,noscript,template)")) {
       document.body?.append(stray);
     }
+    // A router that changes the address changes what relative links mean.
+    if (location.pathname !== home && !document.querySelector("base[href]")) {
+      document.head?.append(Object.assign(document.createElement("base"), { href: location.href }));
+    }
+    const bare = (path) => path.replace(/\/$/, "");
+    const moved = bare(location.pathname) === bare(home) ? null : location.href;
     let root = document.documentElement, shadowed = false;
     for (const walker = document.createTreeWalker(root, 1); !shadowed && walker.nextNode();) {
       shadowed = walker.currentNode.shadowRoot !== null;
@@ -125,7 +156,7 @@
     const facts = { images: images.map(image), viewport_height: innerHeight, width: mobile ? root.scrollWidth : null };
     if (shadowed) [root] = flattened(root, document.implementation.createHTMLDocument());
     const doctype = document.doctype ? "<!doctype html>" : "";
-    return { ...facts, html: (doctype + root.outerHTML).toWellFormed() };
+    return { ...facts, moved, html: (doctype + root.outerHTML).toWellFormed() };
   }
 
   // Stops the page. Says whether it left nothing behind that another page could find.
@@ -134,6 +165,7 @@
     for (let id = later(() => {}), least = Math.max(id - 5000, 0); id > least; id--) cancel(id);
     window.name = "";
     sessionStorage.clear();
+    history.replaceState(null, "", "#left"); // or going to the address that a router set would count as a reload
     Storage.prototype.setItem = () => {};
     return !(restless || stores || localStorage.length);
   }
@@ -141,10 +173,11 @@
   Object.defineProperty(window, "__seoaudit", {
     value: {
       leave,
+      stay,
       scroll,
       async capture(how) {
         await settle(how);
-        return JSON.stringify(read(how.mobile));
+        return read(how.mobile);
       },
     },
   });

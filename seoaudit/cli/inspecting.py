@@ -4,10 +4,11 @@ import asyncio
 import io
 import platform
 from argparse import ArgumentParser, Namespace
+from collections import defaultdict
 from contextlib import redirect_stdout
 from tempfile import TemporaryDirectory
 
-from rich.table import Table
+from rich.table import Column, Table
 from rich.text import Text
 
 from seoaudit import __version__
@@ -15,10 +16,11 @@ from seoaudit.browser.find import ADVICE, find_browser, why_none
 from seoaudit.cli.crawling import add_options, run_spider
 from seoaudit.cli.project import open_database, setting
 from seoaudit.errors import AuditError, UsageError
-from seoaudit.export.terminal import STYLES, console, plain
+from seoaudit.export.terminal import STYLES, console, count, plain
 from seoaudit.extract.rendered import PARITY
 from seoaudit.model import Page, Severity
 from seoaudit.options import CREDENTIALS
+from seoaudit.rules.registry import load_rules
 from seoaudit.store import reader, schema
 from seoaudit.store.database import Database
 from seoaudit.store.runs import Run
@@ -48,7 +50,7 @@ def inspect(arguments: Namespace) -> int:
     render = "rendered" if find_browser(setting("SEOAUDIT_BROWSER_PATH")) else "auto"
     with TemporaryDirectory() as folder:
         arguments.database = f"sqlite:///{folder}/inspect.db"
-        arguments.set.insert(0, "LOG_LEVEL=WARNING")
+        arguments.set[:0] = "LOG_LEVEL=WARNING", "LOG_FORMAT=%(message)s"
         with redirect_stdout(io.StringIO()):
             code = run_spider(arguments, start=arguments.url, scope="page", render=render, out=folder, export="none")
         if not code:
@@ -71,23 +73,45 @@ def _print_audit(run: Run) -> None:
     if page.raw:
         out.print()
         out.print(_parity(page))
-    findings = Table("Severity", "Rule", "Evidence", box=None, header_style="dim", pad_edge=False)
-    findings.columns[1].no_wrap, findings.columns[2].overflow = True, "fold"
-    rows = sorted(reader.rows(run, VIEWS["issues"]), key=lambda row: Severity(row[1]).rank)
-    for rule, severity, _, _, target, detail in rows:
-        findings.add_row(Text(severity, STYLES[severity]), plain(rule), plain(f"{target} {detail}".strip()[:300]))
-    out.print()
-    out.print(findings if rows else "No findings.")
+    by_url = defaultdict(list)
+    for rule, severity, _, url, target, detail in reader.rows(run, VIEWS["issues"]):
+        by_url[url].append((Severity(severity), rule, "\n".join(filter(None, (target, detail[:300])))))
+    if not by_url:
+        out.print("\nNo findings.")
+    width = max((len(rule) for found in by_url.values() for _, rule, _ in found), default=0)
+    for url in sorted(by_url, key=lambda url: url != page.url):
+        out.print(f"\n{count(len(by_url[url]), 'finding')} on {plain(url)}", style="bold", soft_wrap=True)
+        out.print(_findings(by_url[url], width))
+
+
+def _findings(found: list[tuple[Severity, str, str]], width: int) -> Table:
+    rules = load_rules()
+    table = Table(
+        Column(width=len(Severity.WARNING)),
+        Column(width=width),
+        Column(overflow="fold"),
+        box=None,
+        show_header=False,
+        pad_edge=False,
+    )
+    for severity, rule, evidence in sorted(found, key=lambda finding: finding[0].rank):
+        lines = [Text(rules[rule].title)] if rule in rules else []
+        lines += [Text(plain(line), "dim") for line in evidence.split("\n") if line]
+        table.add_row(Text(severity, STYLES[severity]), plain(rule), Text("\n").join(lines))
+    return table
 
 
 def _headline(page: Page) -> str:
     indexable, reason = page.indexability
     parts = ["Indexable" if indexable else f"Not indexable ({reason})" if reason else "Indexability unknown"]
-    parts.append(f"first byte after {page.response_ms} ms")
+    if page.response_ms is not None:
+        parts.append(f"first byte after {page.response_ms} ms")
     if page.rendering and page.rendered:
         parts.append(f"rendered in {page.rendering.ms} ms")
     elif page.rendering:
         parts.append(f"not rendered: {page.rendering.error or 'no browser'}")
+    if page.raw and page.raw.script_sign:
+        parts.append(f"sign of scripts: {page.raw.script_sign}")
     return ", ".join(parts)
 
 
@@ -98,7 +122,9 @@ def _parity(page: Page) -> Table:
         column.overflow = "fold"
     for name, read in PARITY.items():
         values = [read(document) for document in documents]
-        verdict = [Text("differs" if values[0] != values[1] else "", "yellow")] if page.rendered else []
+        # Writing the DOM out changes the bytes of every page.
+        differs = name != "bytes" and values[0] != values[-1]
+        verdict = [Text("differs" if differs else "", "yellow")] if page.rendered else []
         table.add_row(name, *map(_shown, values), *verdict)
     return table
 
@@ -126,7 +152,9 @@ def _try_database(arguments: Namespace) -> tuple[bool, str]:
     try:
         return True, f"{open_database(arguments).name} opens"
     except AuditError as error:
-        return isinstance(error, UsageError) and "no database at" in str(error), str(error)
+        if isinstance(error, UsageError) and "no database at" in str(error):
+            return True, "none yet, and the first crawl will create it"
+        return False, str(error)
 
 
 async def _try_browser() -> tuple[bool, str]:

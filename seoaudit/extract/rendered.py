@@ -33,17 +33,30 @@ def read_rendering(
     for link in document.links:
         if link.marks & Mark.BLOCKING and link.url not in blocking:  # what a script adds delays no paint
             link.marks &= ~Mark.BLOCKING
+    named = {(link.kind, link.url) for link in document.links if not link.marks & Mark.FALLBACK}
     for load in rendering.requests:
         url, internal, _ = scope.locate(load.url, page.url)
         load.url = url or load.url
         # An address that was only ever blocked is a counter's, as often as not, so it is not requested by the crawl.
         kind = load.kind if internal or load.state != "blocked" else Kind.REQUEST
-        document.links.append(Link(kind, load.url, url, internal, marks=Mark.FALLBACK if kind is Kind.IMAGE else 0))
+        if (load.kind, url) not in named:
+            marks = Mark.FALLBACK if kind is Kind.IMAGE else 0
+            document.links.append(Link(kind, load.url, url, internal, marks=marks))
     return tree
+
+
+def mark_unrendered(page: Page) -> None:
+    """A shell that no browser filled was not seen, which is not to say that it is empty."""
+    if page.raw and page.raw.needs_browser and not (page.rendered or page.reason or page.redirect):
+        page.reason, page.note = Reason.NEEDS_BROWSER, page.raw.needs_browser
 
 
 def internal_links(document: Document) -> set[str]:
     return {link.url for link in document.links if link.kind is Kind.ANCHOR and link.internal and link.url}
+
+
+def hreflangs(document: Document) -> list[str]:
+    return sorted({f"{a.code.lower()} {a.url}" for a in document.alternates if a.counts})
 
 
 # What is compared between the raw and the rendered document.
@@ -55,7 +68,7 @@ PARITY: dict[str, Callable[[Document], object]] = {
     "h1": lambda document: document.heading(1),
     "internal links": internal_links,
     "structured data": lambda document: document.schema_types,
-    "hreflang": lambda document: sorted({f"{a.code.lower()} {a.url}" for a in document.alternates if a.counts}),
+    "hreflang": hreflangs,
     "text": lambda document: document.text,
     "bytes": lambda document: document.size,
     "words": lambda document: document.word_count,

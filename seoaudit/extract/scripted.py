@@ -9,6 +9,8 @@ FEW_WORDS = 50
 _FEW_LINKS = 5
 _MOUNT_IDS = {"root", "app", "__next", "__nuxt", "___gatsby", "svelte", "q-app", "react-root"}
 _MOUNT_TAGS = ("app-root", "router-outlet", "router-view", "ng-view", "ui-view")
+# A heading or a link's destination may have the same id.
+_CONTAINER = re.compile(r"body|div|main|section|.+-.*")
 _FRAMEWORK_IDS = {
     "__next": "Next.js",
     "__NEXT_DATA__": "Next.js",
@@ -42,7 +44,8 @@ def read_signs(tree: Tree, scripts: list[str]) -> None:
     document = tree.document
     if not scripts:
         return
-    mounts = [node for name in _MOUNT_IDS.intersection(document.ids) for node in tree.body.css(f"#{name}")]
+    named = (node for name in _MOUNT_IDS.intersection(document.ids) for node in tree.body.css(f"#{name}"))
+    mounts = [node for node in named if _CONTAINER.fullmatch(node.tag or "")]
     mounts += [
         node for tag in _MOUNT_TAGS for node in tree.all(tag)[:1] if tag == "app-root" or not document.word_count
     ]

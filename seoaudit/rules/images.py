@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 
+from seoaudit import urls
 from seoaudit.limits import Limits
-from seoaudit.model import Hit, Image, Kind, Page, Severity
+from seoaudit.model import DrawnImage, Hit, Image, Kind, Page, Severity
 from seoaudit.rules.links.outlinks import link_image_no_alt
 from seoaudit.rules.memo import per_page
 from seoaudit.rules.registry import page_rule, site_rule
@@ -12,6 +13,8 @@ from seoaudit.rules.tables import Condition, RunTables, unless
 from seoaudit.store import schema
 from seoaudit.store.bulk import chunks
 from seoaudit.store.schema import Query
+
+_ICON = 128  # pixels a side, up to which a file is too small to be worth scaling
 
 
 @per_page
@@ -136,3 +139,61 @@ def animated_gif_heavy(run: RunTables) -> Query:
     Fix: use a looping MP4 or WebM video, or WebP.
     """
     return _over(run, run.limits.gif_max_bytes, _heavy_gif(run))
+
+
+def _drawn(page: Page) -> bool:
+    return page.observed and bool(page.rendering and page.rendering.images)
+
+
+def _shown(page: Page) -> tuple[list[DrawnImage], int]:
+    """Without hidden images and tracking pixels; and the height of the first screen."""
+    assert page.rendering is not None
+    return [x for x in page.rendering.images if not x.drawn or min(x.drawn) > 1], page.rendering.viewport_height
+
+
+@page_rule("image-oversized", Severity.NOTICE, applies=_drawn)
+def image_oversized(page: Page, limits: Limits) -> Iterator[Hit]:
+    """Image is far larger than it is drawn.
+
+    Why: visitors download detail that they never see. It is measured on rendered pages, unless images are blocked.
+    Fix: scale the file down, or offer several sizes in srcset.
+    """
+    sized = sorted((x.drawn, x.natural, x.url) for x in _shown(page)[0] if x.drawn and x.natural)
+    largest_use = {url: (drawn, natural) for drawn, natural, url in sized}
+    for url, (drawn, natural) in largest_use.items():
+        scale = min(natural[0] / drawn[0], natural[1] / drawn[1])  # the other side may be cropped
+        if scale > limits.image_max_scale and max(natural) > _ICON and not urls.path(url).lower().endswith(".svg"):
+            yield Hit(url, natural="{}x{}".format(*natural), drawn="{}x{}".format(*drawn))
+
+
+@page_rule("image-offscreen-eager", Severity.NOTICE, applies=_drawn)
+def image_offscreen_eager(page: Page, limits: Limits) -> Iterator[Hit]:
+    """Images below the first screen load at once.
+
+    Why: they compete with what the visitor sees first.
+    Fix: give them loading="lazy".
+    """
+    shown, fold = _shown(page)
+    spared = {x.url for x in shown if x.top < fold}
+    spared.update(url for x in page.doc.images if x.lazy and x.url for url in (x.url, *x.candidates))  # by a script
+    described = {url for x in page.doc.images if x.alt for url in (x.url, *x.candidates)}
+    # With neither a size nor a description, it may be a tracking pixel.
+    eager = (x.url for x in shown if not x.lazy and x.url not in spared and (x.drawn or x.url in described))
+    if sources := list(dict.fromkeys(eager)):
+        yield Hit(images=len(sources), such_as=sources[:5])
+
+
+@page_rule("image-hero-lazy", Severity.WARNING, applies=_drawn)
+def image_hero_lazy(page: Page, limits: Limits) -> Iterator[Hit]:
+    """Largest image of the first screen loads lazily.
+
+    Why: the browser asks for it only after layout, which delays the largest paint.
+    Fix: remove loading="lazy" from it, and consider fetchpriority="high".
+    """
+    shown, fold = _shown(page)
+    first = [x for x in shown if 0 <= x.top < fold]
+    areas = [(x.drawn[0] * min(x.drawn[1], fold - x.top), x) for x in first if x.drawn]
+    if areas and all(x.drawn or x.lazy for x in first):  # one of unknown size may be the largest
+        area, hero = max(areas, key=lambda pair: (pair[0], not pair[1].lazy))
+        if area >= limits.hero_min_pixels**2 and all(x.lazy for x in shown if x.url == hero.url):
+            yield Hit(hero.url, visible_pixels=area, top=hero.top)

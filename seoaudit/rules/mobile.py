@@ -15,6 +15,7 @@ from seoaudit.store.views import same_run
 
 _SETTING = re.compile(r"(?<![\w-])([\w-]++)\s*=\s*([^\s,;]*)")
 _NUMBER = re.compile(r"\d*\.?\d+")
+_SCREEN = 360  # the width of the mobile viewport
 
 
 @per_page
@@ -74,6 +75,20 @@ def viewport_blocks_zoom(page: Page, limits: Limits) -> Iterator[Hit]:
     settings = _viewport(page)
     if _is_below(settings.get("user-scalable", ""), 1) or _is_below(settings.get("maximum-scale", ""), 2):
         yield Hit(content=page.doc.viewports[-1])
+
+
+@page_rule("content-overflows-viewport", Severity.WARNING)
+def content_overflows_viewport(page: Page, limits: Limits) -> Iterator[Hit]:
+    """Page is wider than a phone's screen.
+
+    Why: readers have to scroll sideways or zoom out. It is measured on rendered pages, with viewport=mobile.
+    Fix: give wide images, tables and code a max-width of 100%, or a box that scrolls.
+    """
+    if page.rendering and (page.rendering.width or 0) > _SCREEN + limits.overflow_max_pixels:
+        # Otherwise the width is that of the viewport itself.
+        follows_screen = page.doc.viewports and not any(viewport_width_wrong(page, limits))
+        if follows_screen and not _is_below(_viewport(page).get("initial-scale", ""), 1):
+            yield Hit(width=page.rendering.width, screen=_SCREEN)
 
 
 @site_rule("mobile-alternate-broken", Severity.WARNING)

@@ -9,7 +9,7 @@ from sqlalchemy import func
 from seoaudit import urls
 from seoaudit.limits import Limits
 from seoaudit.model import Hit, Kind, Mark, Page, Severity
-from seoaudit.rules.registry import OK, page_rule, site_rule
+from seoaudit.rules.registry import DOWNLOADED, OK, page_rule, site_rule
 from seoaudit.rules.resources import is_loaded
 from seoaudit.rules.tables import RunTables, end_of
 from seoaudit.store import schema
@@ -21,11 +21,6 @@ _PARTS = [int(x) for x in (Kind.IMAGE, Kind.SCRIPT, Kind.STYLESHEET, Kind.FONT, 
 _STATIC = re.compile(r"\.(?:css|m?js|png|jpe?g|gif|webp|avif|svg|woff2?|ttf|otf)$", re.I)
 _MAX_AGE = re.compile(r'(?<![\w-])max-age\s*=\s*"?(\d{1,18})')
 _USUAL_STYLESHEETS = 4  # a page needs some styles before it can be drawn
-
-
-def _downloaded(page: Page) -> bool:
-    """The HTML came whole, whether or not scripts supply its content."""
-    return page.status == 200 and page.raw is not None and page.reason is None and page.redirect is None
 
 
 def _parts(run: RunTables) -> Query:
@@ -62,7 +57,7 @@ def slow_first_byte(page: Page, limits: Limits) -> Iterator[Hit]:
         yield Hit(ms=page.response_ms, limit=limits.first_byte_max_ms)
 
 
-@page_rule("html-heavy", Severity.NOTICE, applies=_downloaded)
+@page_rule("html-heavy", Severity.NOTICE, applies=DOWNLOADED)
 def html_heavy(page: Page, limits: Limits) -> Iterator[Hit]:
     """HTML is heavy.
 
@@ -73,7 +68,7 @@ def html_heavy(page: Page, limits: Limits) -> Iterator[Hit]:
         yield Hit(bytes=page.size, limit=limits.html_max_bytes)
 
 
-@page_rule("not-compressed", Severity.WARNING, applies=_downloaded)
+@page_rule("not-compressed", Severity.WARNING, applies=DOWNLOADED)
 def not_compressed(page: Page, limits: Limits) -> Iterator[Hit]:
     """HTML is sent uncompressed.
 
@@ -85,7 +80,7 @@ def not_compressed(page: Page, limits: Limits) -> Iterator[Hit]:
         yield Hit(bytes=page.size)
 
 
-@page_rule("cache-validator-missing", Severity.NOTICE, applies=_downloaded)
+@page_rule("cache-validator-missing", Severity.NOTICE, applies=DOWNLOADED)
 def cache_validator_missing(page: Page, limits: Limits) -> Iterator[Hit]:
     """Page has neither ETag nor Last-Modified.
 

@@ -248,3 +248,14 @@ def header_refresh_redirect(page: Page, limits: Limits) -> Iterator[Hit]:
     Fix: answer with a 301 instead.
     """
     return _refresh(page, "header")
+
+
+@page_rule("js-redirect", Severity.WARNING, applies=_redirects)
+def js_redirect(page: Page, limits: Limits) -> Iterator[Hit]:
+    """Page redirects with a script.
+
+    Why: only crawlers that run scripts follow it, and they do so late.
+    Fix: answer with a 301 instead.
+    """
+    if page.redirect and page.redirect.how == "js":
+        yield Hit(page.redirect.url, status=page.status)

@@ -39,6 +39,12 @@ def OK(page: Page) -> bool:
     return page.status == 200 and page.reason is not Reason.CHALLENGE
 
 
+def DOWNLOADED(page: Page) -> bool:
+    """The HTML of a 200 page came whole, whether or not scripts supply its content."""
+    whole = page.reason in (None, Reason.NEEDS_BROWSER)
+    return page.status == 200 and page.raw is not None and whole and page.redirect is None
+
+
 def HTML(page: Page) -> bool:
     """A 200 HTML page that was seen whole."""
     return page.observed

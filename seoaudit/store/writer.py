@@ -153,13 +153,14 @@ def _edges(page: Page, references: list[Link], known: Mapping[str, Visit]) -> by
 
 
 def _image_rows(run_id: int, result: Result, known: Mapping[str, Visit]) -> list[tuple[Any, ...]]:
-    shown = reversed(result.page.rendering.images) if result.page.rendering else ()
-    drawn = {x.url: [x.url, *(x.natural or (None, None)), *(x.drawn or (None, None))] for x in shown}
+    shown: dict[str, list[list[Any]]] = {}  # one file may be drawn at several sizes, which are taken in turn
+    for x in reversed(result.page.rendering.images) if result.page.rendering else ():
+        shown.setdefault(x.url, []).append([x.url, *(x.natural or (None, None)), *(x.drawn or (None, None))])
     return [
         (
             *(run_id, result.visit.id, number, known[image.url].id if image.url else None, image.alt, image.alt_state),
             *(image.width, image.height, image.sized, image.lazy, image.modern_choice, " ".join(image.candidates)),
-            *next((drawn[url] for url in (image.url, *image.candidates) if url in drawn), [None] * 5),
+            *next((shown[url].pop() for url in (*image.candidates, image.url) if url and shown.get(url)), [None] * 5),
         )
         for number, image in enumerate(result.page.doc.images if result.page.document else ())
     ]

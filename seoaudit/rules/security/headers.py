@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from weakref import WeakKeyDictionary
 
 from seoaudit import urls
-from seoaudit.model import Hit, Page, Severity
+from seoaudit.model import Hit, Page, Reason, Severity
 from seoaudit.rules.registry import site_rule
 from seoaudit.rules.tables import Condition, RunTables
 from seoaudit.store import schema
@@ -45,11 +45,16 @@ def _facts(run: RunTables, ids: list[int]) -> Iterator[tuple[int, Page]]:
         yield from run.facts(schema.urls.c.id.in_(some))
 
 
+def _whole(run: RunTables) -> Condition:
+    """A page that needed a browser still has its headers."""
+    return run.source.c.reason.is_(None) | (run.source.c.reason == Reason.NEEDS_BROWSER.value)
+
+
 def _hosts(run: RunTables) -> Iterator[tuple[int, Page]]:
     if run not in _chosen:
         source, page = run.source.c, run.page.c
         parsed = run.page.select().where(page.run_id == run.id, page.url_id == source.id).exists()
-        _chosen[run] = _shallowest(run, source.status == 200, source.reason.is_(None), parsed)
+        _chosen[run] = _shallowest(run, source.status == 200, _whole(run), parsed)
     return _facts(run, _chosen[run])
 
 
@@ -151,7 +156,7 @@ def cookie_flags_missing(run: RunTables) -> Iterator[Hit]:
     Fix: set Secure and SameSite, and HttpOnly unless a script needs the cookie.
     """
     source = run.source.c
-    for url_id, page in _facts(run, _shallowest(run, source.sets_cookie, source.status < 400, source.reason.is_(None))):
+    for url_id, page in _facts(run, _shallowest(run, source.sets_cookie, source.status < 400, _whole(run))):
         faults = [
             f"{re.split('[=;]', cookie)[0]} lacks {' and '.join(flags)}"
             for cookie in page.headers["set-cookie"]
