@@ -59,7 +59,7 @@ def measure(command, folder=None, **environment):
 
 def crawl(start, folder=None, database=None, **options):
     """`scrapy crawl site`, by default into a new SQLite database that is thrown away."""
-    arguments = [f"-a{name}={value}" for name, value in (OPTIONS | {"start": start} | options).items()]
+    arguments = [f"-a{name}={value}" for name, value in (OPTIONS | {"start": start} | options).items() if value != ""]
     environment = {"SCRAPY_SETTINGS_MODULE": "seoaudit.settings", "SEOAUDIT_DATABASE_URL": database or ""}
     with tempfile.TemporaryDirectory() as scratch:
         return measure([BIN / "scrapy", "crawl", "site", *arguments], folder or scratch, **environment)
