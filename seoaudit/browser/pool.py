@@ -3,11 +3,13 @@
 import asyncio
 import json
 import re
+import time
+from collections.abc import Awaitable
 from contextlib import suppress
 from importlib import resources
-from typing import Any
+from typing import Any, TypeVar
 
-from playwright.async_api import Browser
+from playwright.async_api import Browser, Error
 from scrapy.settings import Settings
 from scrapy.utils.misc import load_object
 from scrapy_playwright.handler import DEFAULT_BROWSER_PROVIDER, Config
@@ -17,6 +19,7 @@ from seoaudit.browser.traffic import Policy
 from seoaudit.model import Rendering
 
 PAGES_PER_TAB = 200  # after which its context is replaced, since Playwright and Chromium both keep a little of each
+T = TypeVar("T")
 _ARGUMENTS = [
     *("--disable-background-networking", "--disable-component-update", "--disable-sync", "--no-first-run"),
     *("--disable-quic", "--force-webrtc-ip-handling-policy=disable_non_proxied_udp", "--disable-gpu"),
@@ -107,30 +110,29 @@ class Pool:
                 browser = await self.launcher.browser()
                 try:
                     return await self._render(browser, job)
-                except TimeoutError:
-                    return Rendering(error=f"the page kept the browser busy for {self.options.timeout:g} s"), None
                 except Exception as error:  # a page's scripts can spoil the capture in any way
                     # The browser may have died of another page.
                     if again or await _lives(browser):
-                        return Rendering(error=_summary(error)), None
+                        busy = f"the page kept the browser busy for {self.options.timeout:g} s"
+                        return Rendering(error=busy if isinstance(error, TimeoutError) else _summary(error)), None
         raise AssertionError("the second try returns")
 
     async def _render(self, browser: Browser, job: Job) -> tuple[Rendering, str | None]:
-        self._idle = [tab for tab in self._idle if tab.context.browser is browser and not tab.crashed.done()]
-        tab = self._idle.pop() if self._idle else await asyncio.wait_for(self._new_tab(browser), 60)
+        self._idle = [tab for tab in self._idle if tab.context.browser is browser and not tab.crashed]
+        tab = self._idle.pop() if self._idle else await _within(60, self._new_tab(browser), browser)
         reusable = False
         try:
             # A busy loop outlasts all of Playwright's own timeouts.
-            outcome = await tab.within(self.options.timeout, tab.render(job))
+            outcome = await _within(self.options.timeout, tab.render(job), browser, tab)
             with suppress(Exception):
-                reusable = tab.uses < PAGES_PER_TAB and await tab.within(5, tab.tidy())
+                reusable = tab.uses < PAGES_PER_TAB and await _within(5, tab.tidy(), browser, tab)
             return outcome
         finally:
             if reusable:
                 self._idle.append(tab)
             else:
                 with suppress(Exception):
-                    await asyncio.wait_for(tab.context.close(), 5)
+                    await _within(5, tab.context.close(), browser)
 
     async def _new_tab(self, browser: Browser) -> Tab:
         context = await browser.new_context(**self._context)
@@ -139,10 +141,25 @@ class Pool:
         return Tab(context, page, await context.new_cdp_session(page), self.policy)
 
 
+async def _within(seconds: float, work: Awaitable[T], browser: Browser, tab: Tab | None = None) -> T:
+    """A command to a browser or a tab that has crashed may never be answered."""
+    task, deadline = asyncio.ensure_future(work), time.monotonic() + seconds
+    try:
+        while not (await asyncio.wait([task], timeout=0.2))[0]:
+            if not browser.is_connected() or (tab and tab.crashed):
+                raise Error("the page crashed")
+            if time.monotonic() > deadline:
+                raise TimeoutError
+        return task.result()
+    finally:
+        task.cancel()
+
+
 async def _lives(browser: Browser) -> bool:
     """Asks it, since a dying browser's pages fail before Playwright knows it to be gone."""
     with suppress(Exception):
-        await asyncio.wait_for((await asyncio.wait_for(browser.new_browser_cdp_session(), 5)).detach(), 5)
+        devtools = await _within(20, browser.new_browser_cdp_session(), browser)
+        await _within(20, devtools.detach(), browser)
         return True
     with suppress(Exception):
         await asyncio.wait_for(browser.close(), 5)

@@ -1,13 +1,11 @@
 """One tab in a context of its own, used for page after page."""
 
-import asyncio
 import json
 import time
 from base64 import b64encode
-from collections.abc import Awaitable
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any
 
 import msgspec
 from playwright.async_api import BrowserContext, CDPSession, Error, Page
@@ -20,7 +18,6 @@ SETTLE_LIMIT = 10  # seconds after which a page is read as it is
 _PASSED_ON = ("content-language", "content-security-policy", "content-type", "referrer-policy", "set-cookie")
 _MAX_ERRORS = 10
 _STAY = {"responseCode": 204, "body": ""}  # the answer to a navigation that leaves the page as it is
-T = TypeVar("T")
 
 
 @dataclass
@@ -42,9 +39,8 @@ class Tab:
         self._patterns: list[dict[str, str]] = []
         self._served = 0
         self._frame: str | None = None
-        self.crashed: asyncio.Future[None] = asyncio.Future()
-        page.on("crash", lambda _: None if self.crashed.done() else self.crashed.set_result(None))
-        page.on("close", lambda _: None if self.crashed.done() else self.crashed.set_result(None))
+        self.crashed = False
+        page.on("crash", lambda _: setattr(self, "crashed", True))
         page.on("request", lambda request: self._traffic.began(request))
         page.on("response", lambda response: self._traffic.answered(response))
         page.on("requestfinished", lambda request: self._traffic.ended(request))
@@ -52,18 +48,6 @@ class Tab:
         page.on("pageerror", lambda error: self._note_error(f"{error.name or 'Error'}: {error.message}"))
         page.on("console", self._console)
         devtools.on("Fetch.requestPaused", self._paused)
-
-    async def within(self, seconds: float, work: Awaitable[T]) -> T:
-        """A command to a tab that has crashed is never answered."""
-        task = asyncio.ensure_future(work)
-        either: list[asyncio.Future[Any]] = [task, self.crashed]
-        try:
-            await asyncio.wait(either, timeout=seconds, return_when=asyncio.FIRST_COMPLETED)
-            if task.done():
-                return task.result()
-            raise Error("the page crashed") if self.crashed.done() else TimeoutError
-        finally:
-            task.cancel()
 
     async def render(self, job: Job) -> tuple[Rendering, str | None]:
         """What happened, and the DOM as HTML unless a script left the page."""

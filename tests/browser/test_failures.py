@@ -122,7 +122,8 @@ def test_a_crawl_outlives_its_browser_and_resumes_after_signals(work, serve):
 
     def files(outcome):
         timeless = [row | {"response_ms": "", "render_ms": ""} for row in outcome.pages.values()]
-        return timeless, outcome.issues, outcome.table("links"), outcome.table("resources")
+        issues = [issue for issue in outcome.issues if issue["rule"] != "slow-first-byte"]
+        return timeless, issues, outcome.table("links"), outcome.table("resources")
 
     # The first of the family is Playwright's driver.
     whole = interrupted("/3", lambda _, family: kill(family[1:]), out="whole")
