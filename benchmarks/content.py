@@ -21,7 +21,7 @@ import trafilatura
 
 from seoaudit.extract.content import find_content
 from seoaudit.extract.regions import find_regions
-from seoaudit.extract.tree import Tree
+from seoaudit.extract.tree import Parsed, Tree
 from seoaudit.model import Site
 from seoaudit.options import Options
 from seoaudit.scope import Scope
@@ -34,7 +34,7 @@ SCOPE = Scope(Options.parse({"start": URL}), Site(hosts=["example.com"]))
 
 def main_text(html):
     """The steps of a crawl that lead from source to main text."""
-    tree = Tree(html, URL, SCOPE)
+    tree = Tree(Parsed(html), URL, SCOPE)
     tree.keep_visible()
     tree.regions = find_regions(tree)
     tree.document.text = squeeze(tree.body.text())

@@ -13,6 +13,8 @@ _UNSPACED = (
 )
 _UNSPACED_UTF8 = re.compile(rb"\xe0[\xb8-\xbb]|\xe1[\x80-\x82\x9e\x9f]|[\xe3-\xe9]|\xf0[\xa0-\xb1]")
 _ASCII = bytes(range(128))
+_PLAIN = bytes(range(32, 128)) + b"\t\n\r"
+_OTHER_SPACE = re.compile(r"\s")
 
 
 def digest(text: str | bytes) -> int:
@@ -26,6 +28,10 @@ def storable_text(value: object) -> str:
 
 
 def squeeze(text: str) -> str:
+    if len(text) > 2000:  # bytes split twice as fast, but know only ASCII's white space
+        data = text.replace("\xa0", " ").encode(errors="replace")
+        if not _OTHER_SPACE.search(data.translate(None, _PLAIN).decode()):
+            return b" ".join(data.split()).decode()
     return " ".join(text.split())
 
 

@@ -104,7 +104,9 @@ class Traffic:
                 if request.frame.parent_frame is None:
                     return
             self.framed = True
-        self._loads[request] = Load(url, _KINDS.get(kind, Kind.REQUEST))
+        # A redirect's hops are one load, under the URL that the page asked for.
+        first = self._loads.pop(request.redirected_from, None) if request.redirected_from else None
+        self._loads[request] = Load(first.url if first else url, _KINDS.get(kind, Kind.REQUEST))
         self._paths[path := url.partition("?")[0]] += 1
         self._repeats[asked := (url, hash(request.post_data_buffer))] += 1  # GraphQL asks one URL for everything
         polling = self._repeats[asked] > _POLLS or self._paths[path] >= 50
@@ -122,7 +124,9 @@ class Traffic:
             failure = request.failure or ""
             # The gate and the page's own scripts end requests too, which says nothing of the server.
             ours = any(word in failure for word in ("ABORTED", "SOCKS", "BLOCKED_BY_CLIENT"))
-            load.state = self.barred.get(load.url) or ("loaded" if load.status else "unverified" if ours else "failed")
+            load.state = self.barred.get(urls.web_url(request.url) or "") or (
+                "loaded" if load.status else "unverified" if ours else "failed"
+            )
         if request in self._pending:
             self._pending.discard(request)
             self.busy_at = time.time()

@@ -128,7 +128,7 @@
   function image(img) {
     const box = img.getBoundingClientRect(), top = box.top + scrollY;
     // A blocked image that is inline, or declares no size, is drawn as its alt text.
-    const drawn = img.naturalWidth > 0 ||
+    const drawn = img.naturalWidth > 0 || !img.getClientRects().length ||
       (img.hasAttribute("width") && img.hasAttribute("height") && getComputedStyle(img).display !== "inline");
     return {
       url: img.currentSrc || img.src, lazy: img.loading === "lazy", top: Math.round(top),

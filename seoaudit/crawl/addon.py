@@ -12,6 +12,7 @@ _STOCK = "scrapy.downloadermiddlewares."
 _COMPONENTS: dict[str, dict[str, object]] = {
     "DOWNLOADER_MIDDLEWARES": {
         "seoaudit.middlewares.rendering.RenderingMiddleware": 30,
+        "seoaudit.middlewares.parsing.ParsingMiddleware": 35,
         "seoaudit.middlewares.witness.WitnessMiddleware": 40,
         "seoaudit.middlewares.robots.RobotsMiddleware": 100,
         "seoaudit.middlewares.credentials.CredentialsMiddleware": 310,

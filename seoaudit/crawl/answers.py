@@ -8,11 +8,12 @@ from scrapy.http import Response
 from seoaudit.crawl.requests import headers_of
 from seoaudit.crawl.session import Session
 from seoaudit.extract.page import is_html, read_answer, read_body
-from seoaudit.extract.tree import Tree
+from seoaudit.extract.tree import Parsed, Tree
 from seoaudit.model import Outcome, Page, Reason, Want
 from seoaudit.scope import Scope
 
 logger = logging.getLogger("seoaudit")
+parsed_ahead: WeakKeyDictionary[Response, Parsed] = WeakKeyDictionary()
 _read: WeakKeyDictionary[Response, tuple[Page, list[Tree]]] = WeakKeyDictionary()
 
 
@@ -30,7 +31,15 @@ def _parse(page: Page, response: Response, session: Session) -> list[Tree]:
             page.reason = Reason.STATUS_ONLY
         elif is_html(page):
             try:
-                return [read_body(page, response.body, session.scope, keep=session.shares_html)]
+                return [
+                    read_body(
+                        page,
+                        response.body,
+                        session.scope,
+                        keep=session.shares_html,
+                        parsed=parsed_ahead.pop(response, None),
+                    )
+                ]
             except Exception as error:  # the row keeps the answer, and says whose fault this is
                 logger.exception("%s could not be read", page.url)
                 page.outcome, page.reason, page.raw = Outcome.FAILED, Reason.ERROR, None

@@ -5,11 +5,11 @@ from collections.abc import Iterator, Mapping
 from urllib.parse import quote
 
 from msgspec.structs import replace
-from w3lib.encoding import html_body_declared_encoding, html_to_unicode, http_content_type_encoding, read_bom
+from w3lib.encoding import html_body_declared_encoding, http_content_type_encoding, read_bom
 
 from seoaudit.extract.directives import read_directives, read_refresh
 from seoaudit.extract.html import read_html
-from seoaudit.extract.tree import Tree
+from seoaudit.extract.tree import Parsed, Tree, parse
 from seoaudit.model import Alternate, Canonical, Kind, Link, Mark, Page, Reason, Redirect
 from seoaudit.scope import Scope
 from seoaudit.urls import web_url
@@ -97,15 +97,14 @@ def is_html(page: Page) -> bool:
     return page.content_type is None and page.sniffed == "text/html"
 
 
-def read_body(page: Page, body: bytes, scope: Scope, *, keep: bool = False) -> Tree:
+def read_body(page: Page, body: bytes, scope: Scope, *, keep: bool = False, parsed: Parsed | None = None) -> Tree:
     """Parse an HTML answer into `page.raw`."""
-    # w3lib's search for a charset panics on input that ends in "<meta".
-    body = body + b" " if body[-5:].lower() == b"<meta" else body
-    page.encoding, source = html_to_unicode(page.header("content-type"), body, url=page.url)
+    parsed = parsed or parse(body, page.header("content-type"), page.url)
+    page.encoding = parsed.encoding
     early = read_bom(body)[0] or html_body_declared_encoding(body[:1024] + b" ")
     page.encoding_declared = bool(early or http_content_type_encoding(page.header("content-type")))
-    page.undecodable_bytes = "\ufffd" in source and b"\xef\xbf\xbd" not in body
-    tree = Tree(source, page.url, scope, page.encoding, keep=keep)
+    page.undecodable_bytes = "\ufffd" in parsed.source and b"\xef\xbf\xbd" not in body
+    tree = Tree(parsed, page.url, scope, keep=keep)
     page.raw = tree.document
     if not read_html(tree):
         page.reason = page.reason or Reason.TOO_MANY_LINKS

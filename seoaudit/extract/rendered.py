@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from seoaudit.extract.html import read_html
 from seoaudit.extract.page import redirect_by
-from seoaudit.extract.tree import Tree
+from seoaudit.extract.tree import Parsed, Tree
 from seoaudit.model import Document, Kind, Link, Mark, Page, Reason, Rendering
 from seoaudit.scope import Scope
 
@@ -23,7 +23,7 @@ def read_rendering(
         page.redirect = redirect_by("js", rendering.redirect, False, page.url, page.url, scope)
     if html is None:
         return None
-    tree = Tree(html, page.url, scope, page.encoding or "utf-8", keep=keep)
+    tree = Tree(Parsed(html, page.encoding or "utf-8"), page.url, scope, keep=keep)
     document = page.rendered = tree.document
     if not read_html(tree):
         page.reason = Reason.TOO_MANY_LINKS

@@ -4,6 +4,7 @@ import re
 
 from seoaudit.extract.tree import Tree
 from seoaudit.model import Kind
+from seoaudit.text import count_words, squeeze
 
 FEW_WORDS = 50
 _FEW_LINKS = 5
@@ -54,6 +55,8 @@ def read_signs(tree: Tree, scripts: list[str]) -> None:
     few_words = document.word_count < FEW_WORDS
     if few_words and (empty_mount or not (document.word_count or anchors)):
         document.needs_browser = "empty mount point" if empty_mount else "scripts and no text"
+    elif few_words and any(count_words(squeeze(node.text())) > 4 * FEW_WORDS for node in tree.all("noscript")):
+        document.needs_browser = "content only in noscript"
     document.script_sign = (
         document.needs_browser
         or _framework(tree, scripts)

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from urllib.parse import quote
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
+from w3lib.encoding import html_to_unicode
 
 from seoaudit import urls
 from seoaudit.model import Document, Kind, Link, Mark, Position
@@ -24,25 +25,40 @@ _BLOCKS = (
 _ITEMS = ("br", "dd", "dt", "hr", "li", "option", "td", "th")
 
 
-class Tree:
-    def __init__(self, source: str, url: str, scope: Scope, encoding: str = "utf-8", *, keep: bool = False) -> None:
-        """With `keep`, `html` stays as it was parsed, and the readers change a copy."""
+class Parsed:
+    def __init__(self, source: str, encoding: str = "utf-8") -> None:
         self.source = source
-        self.url = url
-        self.scope = scope
         self.encoding = encoding
         # Search engines run scripts, so to them a noscript holds only text.
         self.html = LexborHTMLParser(source, scripting=True)
+
+
+def parse(body: bytes, content_type: str | None, url: str) -> Parsed:
+    # w3lib's search for a charset panics on input that ends in "<meta".
+    encoding, source = html_to_unicode(content_type, body + b" " if body[-5:].lower() == b"<meta" else body, url=url)
+    return Parsed(source, encoding)
+
+
+class Tree:
+    def __init__(self, parsed: Parsed, url: str, scope: Scope, *, keep: bool = False) -> None:
+        """With `keep`, `html` stays as it was parsed, and the readers change a copy."""
+        self.source, self.encoding, self.html = parsed.source, parsed.encoding, parsed.html
+        self.url = url
+        self.scope = scope
         self.working = self.html.clone() if keep else self.html
         self.document = Document()
         self.anchors: dict[int, Link] = {}  # by the node's mem_id
         self.regions: list[Region] = []
+        self._located: dict[str, tuple[str | None, bool, int]] = {}
         self._elements: dict[str | None, list[LexborNode]] = defaultdict(list)
         assert self.working.root is not None
         self.root = self.working.root
         self.body = self.working.body or self.root
+        by_number = defaultdict(list)  # a tag's number costs less to get than its name
         for node in self.root.traverse():
-            self._elements[node.tag].append(node)
+            by_number[node.tag_id].append(node)
+        for nodes in by_number.values():
+            self._elements[nodes[0].tag] += nodes
         self.document.bases = [node.attrs.sget("href") for node in self.all("base") if "href" in node.attrs]
         self.base = (urls.web_url(self.document.bases[0], url) if self.document.bases else None) or url
         self._folder = self.base.partition("?")[0].rpartition("/")[0] + "/"
@@ -59,13 +75,17 @@ class Tree:
     def locate(self, href: str) -> tuple[str | None, bool, int]:
         """The URL to queue for an href, whether it is internal, and its marks."""
         address, fragment, _ = href.partition("#")
+        if (found := self._located.get(address)) is None:
+            found = self._located[address] = self._locate(address)
+        return (found[0], found[1], found[2] | Mark.FRAGMENT) if fragment else found
+
+    def _locate(self, address: str) -> tuple[str | None, bool, int]:
         if self.encoding != "utf-8" and "?" in address and not address.isascii():
             path, _, query = address.partition("?")
             safe = bytes(range(33, 127))
             address = f"{path}?{quote(query, safe, self.encoding, 'xmlcharrefreplace')}"
         # A path resolves alike from every page of a folder, which lets them share the cache.
-        url, internal, marks = self.scope.locate(address, self.base if _PATHLESS.match(address) else self._folder)
-        return url, internal, marks | Mark.FRAGMENT if fragment else marks
+        return self.scope.locate(address, self.base if _PATHLESS.match(address) else self._folder)
 
     def refer(self, kind: Kind, href: str, text: str = "", marks: int = 0) -> Link | None:
         """Record a reference other than an anchor. Data URLs are not stored."""

@@ -155,7 +155,7 @@ def duplicate_element_id(page: Page, limits: Limits) -> Iterator[Hit]:
     if len(set(ids := page.doc.ids)) < len(ids):
         repeated = [name for name, count in Counter(ids).items() if name and count > 1]
         if repeated:
-            yield Hit(ids=repeated[:10], ids_repeated=len(repeated))
+            yield Hit(ids=repeated[:10], count=len(repeated))
 
 
 @page_rule("obsolete-plugin", Severity.WARNING)
@@ -167,17 +167,6 @@ def obsolete_plugin(page: Page, limits: Limits) -> Iterator[Hit]:
     """
     if page.doc.plugins:
         yield Hit(embeds=list(dict.fromkeys(page.doc.plugins))[:5])
-
-
-@page_rule("js-empty-shell", Severity.WARNING, applies=_parsed)
-def js_empty_shell(page: Page, limits: Limits) -> Iterator[Hit]:
-    """HTML is an empty shell that scripts fill.
-
-    Why: Google sees the content only once it renders the page, and most other crawlers never do.
-    Fix: render the content on the server, or at build time.
-    """
-    if (raw := page.raw) and raw.needs_browser and "noindex" not in page.rules:
-        yield Hit(sign=raw.needs_browser, words=raw.word_count)
 
 
 @page_rule("ajax-crawling-scheme", Severity.WARNING, applies=_parsed)

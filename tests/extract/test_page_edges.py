@@ -1,6 +1,9 @@
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from seoaudit.testing import check, make_page
+from seoaudit.text import squeeze
 
 
 @pytest.mark.parametrize("body", [b"<title>T</title>".ljust(1019) + b"<meta charset=utf-8>", b"<title>T</title><META"])
@@ -20,3 +23,14 @@ def test_a_staging_noindex_may_be_in_both_places():
 def test_an_element_that_several_selectors_match_is_read_once():
     page = make_page("<button id=a onclick=x data-nosnippet></button><h1><img alt=Name aria-label=Name></h1>")
     assert (page.doc.ids, page.doc.nosnippet_tags, page.doc.heading(1)) == (["a"], ["button"], "Name")
+
+
+def test_a_page_whose_content_is_in_noscript_needs_a_browser():
+    shell = "<body><script>app()</script>Loading<noscript>{}</noscript>"
+    assert make_page(shell.format("<p>a post</p> " * 200)).raw.needs_browser
+    assert not make_page(shell.format("Switch on scripts")).raw.needs_browser
+
+
+@given(st.text("a é\n\t\xa0\u2009\u3000\x1c\x0b日", min_size=1))
+def test_long_text_is_squeezed_like_short_text(piece):
+    assert squeeze(piece * 2001) == " ".join((piece * 2001).split())

@@ -13,7 +13,6 @@ GUARDED_ICON = Site(
     }
 )
 
-SHELL = "<div id=root></div><script src=/app.js></script>"
 EXAMPLES = [
     OnPage(
         "head-closed-early", EARLY, [LATE, f"<head></head><body>{DESCRIPTION}"], "foo outside the head: description"
@@ -58,12 +57,6 @@ EXAMPLES = [
         "ajax-crawling-scheme",
         ['<meta name="fragment" content="!">', {"html": "<p>", "url": "https://example.com/?_escaped_fragment_=a"}],
         "<p>_escaped_fragment_=",
-    ),
-    OnPage(
-        "js-empty-shell",
-        SHELL,
-        [f"<meta name=robots content=noindex>{SHELL}", SHELL.replace("</div>", "Welcome</div>"), "<div id=root></div>"],
-        "empty mount point",
     ),
     OnSite("favicon-missing", FAULTY, ["/"], GUARDED_ICON, "/favicon.ico is an HTML page"),
 ]
