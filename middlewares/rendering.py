@@ -92,7 +92,7 @@ class RenderingMiddleware(Component):
         addresses = self.crawler.get_downloader_middleware(AddressMiddleware)
         assert addresses is not None
         self._gate = Gate(addresses.usable)
-        origin = session.site.credential_origin if session.credentials else None
+        origin = session.site.credential_origin if session.credentials or self.options.build else None
         policy = Policy(self.options, lambda url: session.hosts.of(url).group, origin, self._fetch)
         tabs = int(setting(settings, "SEOAUDIT_BROWSER_TABS") or TABS)
         return Pool(

@@ -34,7 +34,7 @@ _TICK = 0.025
 @dataclass
 class Wire:
     began: float
-    response_ms: int | None
+    response_ms: int | None | None
     declared_size: int | None
     limit: int
     glance: bool

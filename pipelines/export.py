@@ -7,7 +7,7 @@ from typing import Any
 from scrapy.crawler import Crawler
 
 from seoaudit.crawl.session import Component, run_finished
-from seoaudit.export.files import export
+from seoaudit.export.files import Audit, export
 from seoaudit.store.runs import Run
 
 
@@ -17,4 +17,5 @@ class ExportPipeline(Component):
         crawler.signals.connect(self.export, run_finished)
 
     async def export(self, run: Run, summary: dict[str, Any]) -> None:
-        summary["files"] = await asyncio.to_thread(export, run, self.options.export, Path(str(self.options.out)))
+        audit = Audit(run, self.session.runner, summary, Path(str(self.options.out)))
+        summary["files"] = await asyncio.to_thread(export, audit, self.options.export)

@@ -12,7 +12,7 @@ from seoaudit.model import Severity
 from seoaudit.options import CREDENTIALS, Options, Patterns, explain, unknown
 from seoaudit.queries import Extraction, Search
 
-_FILE_OPTIONS = ("urls", "robots_file", "out")
+_FILE_OPTIONS = ("urls", "robots_file", "out", "report_logo", "accepted", "build")
 
 
 class RuleSetting(BaseModel):
@@ -32,6 +32,16 @@ class Override(BaseModel):
     rules: dict[str, RuleSetting] = {}
 
 
+class Accepted(BaseModel):
+    """A finding's identity. The site's own URLs may be given as paths."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    rule: str
+    url: str
+    target: str = ""
+
+
 class Config(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
@@ -39,6 +49,7 @@ class Config(BaseModel):
     thresholds: Limits = Limits()
     rules: dict[str, RuleSetting] = {}
     overrides: list[Override] = []
+    accepted: list[Accepted] = []
     extract: dict[str, Extraction] = {}
     search: dict[str, Search] = {}
 
@@ -47,7 +58,7 @@ class Config(BaseModel):
         return bool(self.extract or self.search)
 
     @classmethod
-    def read(cls, name: str | None) -> Self:
+    def read(cls, name: str | Path | None) -> Self:
         if name is None:
             return cls()
         file = Path(name).expanduser()
@@ -59,7 +70,7 @@ class Config(BaseModel):
             raise UsageError(f"{file}: {error}") from None
         except ValidationError as error:
             strangers = [str(fault["loc"][-1]) for fault in error.errors() if fault["type"] == "extra_forbidden"]
-            if misplaced := data.keys() & Options.model_fields.keys():
+            if misplaced := data.keys() & Options.model_fields.keys() - cls.model_fields.keys():
                 raise UsageError(f"{file}: '{min(misplaced)}' belongs under [options]") from None
             known = [*cls.model_fields, *Limits.model_fields, *RuleSetting.model_fields, *Override.model_fields]
             known += [*Extraction.model_fields, *Search.model_fields]

@@ -10,7 +10,11 @@ class UsageError(AuditError):
 
 
 class AlreadyFinished(AuditError):
-    exit_code = 0
+    """Its exit code is that of the run, so that trying a CI job again cannot pass a gate that failed."""
+
+    def __init__(self, message: str, exit_code: int) -> None:
+        super().__init__(message)
+        self.exit_code = exit_code
 
 
 class StoreError(AuditError):

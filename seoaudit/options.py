@@ -16,7 +16,8 @@ from seoaudit import __version__, urls
 from seoaudit.errors import UsageError
 
 RESOURCES = ("images", "documents", "css", "js", "fonts", "media")
-EXPORTS = ("pages", "issues", "links", "resources", "images", "content")
+TABLES = ("pages", "issues", "links", "resources", "images", "content")
+EXPORTS = ("report", *TABLES, "xlsx", "jsonl", "sitemap", "junit", "sarif", "markdown")
 BLOCKABLE = ("images", "media", "fonts", "analytics")
 CREDENTIALS = ("auth", "headers", "cookies", "browser_state")
 _STRIPPED = (*urls.TRACKING_KEYS, *urls.SESSION_KEYS)
@@ -132,6 +133,12 @@ def _zone(text: str) -> str:
     return text
 
 
+def _colour(text: str) -> str:
+    if not re.fullmatch(r"#?(?:[0-9a-fA-F]{3}){1,2}", text):
+        raise ValueError(f"'{text}' is no colour such as #0b7285")
+    return "#" + text.removeprefix("#")
+
+
 def _selector(text: str) -> str:
     from selectolax.lexbor import LexborHTMLParser, SelectolaxError
 
@@ -222,12 +229,31 @@ class Options(BaseModel):
     config: File | None = Field(None, description="TOML file of options, thresholds and rule switches")
     out: File | None = Field(None, description="Folder for exports; by default audits/PROJECT/RUN/")
     export: Annotated[Names, _among(EXPORTS)] = Field(
-        ["pages", "issues"], description=f"Files to write: {', '.join(EXPORTS)}; all or none"
+        ["report", "pages", "issues"], description=f"Files to write: {', '.join(EXPORTS)}; all or none"
     )
+    report_title: Annotated[Line, Field(max_length=200)] | None = Field(None, description="The report's heading")
+    report_logo: File | None = Field(None, description="An image of up to 1 MB, for the report's heading")
+    report_color: Annotated[str, AfterValidator(_colour)] | None = Field(
+        None, description="The report's accent colour, such as #0b7285"
+    )
+    fail_on: Annotated[Literal["error", "warning"] | None, NoneWord, Lower] = Field(
+        None, description="Exit with 3 on an error, or on a warning too, that is not accepted"
+    )
+    min_score: int | None = Field(None, ge=0, le=100, description="Exit with 3 if the score is lower")
+    accepted: File | None = Field(None, description="The findings that `fail_on` lets pass, from `seoaudit accept`")
+    site_url: Url | None = Field(None, description="Audit the folder given as the start, as if it were served here")
+    build: File | None = Field(None, description="The folder for `site_url`, where `start` is a page of it")
 
     @model_validator(mode="before")
     @classmethod
     def _implied(cls, given: dict[str, Any]) -> dict[str, Any]:
+        start = str(given.get("start") or "")
+        if given.get("site_url") and not given.get("build"):
+            given = given | {"build": start or None, "start": None}
+        elif start and not given.get("build") and re.match(r"[./~]|[^.:]*$", start) and os.path.isdir(start):  # noqa: PTH112
+            raise ValueError(f"'{start}' is a folder: add site_url, the address that it will be served at")
+        if given.get("site_url") and not given.get("start"):
+            given = given | {"start": str(given["site_url"]).removesuffix("/") + "/"}
         if given.get("urls") and not given.get("start"):
             given = {"scope": "page"} | given
         if login := urls.login_in(str(given.get("start") or "")):
@@ -238,6 +264,10 @@ class Options(BaseModel):
     def _coherent(self) -> Self:
         if not (self.start or self.urls or self.sitemap):
             raise ValueError("nothing to crawl: give start, urls or sitemap, as in start=https://example.com")
+        if bool(self.build) != bool(self.site_url):
+            raise ValueError("site_url goes with a folder, as in: seoaudit crawl ./dist --site-url https://example.com")
+        if self.gated and not self.audit:
+            raise ValueError("fail_on and min_score need the rules, so they do not go with audit=off")
         if self.scope == "folder" and not self.start:
             raise ValueError("scope=folder needs start, which names the folder")
         return self
@@ -257,6 +287,10 @@ class Options(BaseModel):
         if isinstance(default, bool):
             return "on" if default else "off"
         return ",".join(default) if isinstance(default, list) else "" if default is None else str(default)
+
+    @property
+    def gated(self) -> bool:
+        return self.fail_on is not None or self.min_score is not None
 
     @property
     def agent(self) -> tuple[str, str]:

@@ -6,6 +6,7 @@ from typing import Any
 from sqlalchemy import case, func, select
 
 from seoaudit.analysis.causes import root_causes
+from seoaudit.analysis.gate import judge
 from seoaudit.analysis.score import scores
 from seoaudit.model import Severity
 from seoaudit.rules.runner import Runner
@@ -45,7 +46,7 @@ def _verdict(run: Run, runner: Runner, issues: list[dict[str, Any]], total: int)
     observed, missed = run.database.read(counts.where(pages.c.run_id == run.id))[0]
     score, by_category = scores(issues, runner.rules, total) if run.options.audit and observed else (None, {})
     fixes = root_causes(run, issues, runner.rules, total)
-    return {"score": score, "scores": by_category, "fixes": fixes, "selector_missed": missed}
+    return {"score": score, "scores": by_category, "fixes": fixes, "selector_missed": missed, "gate": judge(run, score)}
 
 
 def _issues(run: Run, runner: Runner) -> list[dict[str, Any]]:
@@ -72,4 +73,4 @@ def _parameters(run: Run) -> dict[str, int]:
 
 
 def _withheld(runner: Runner, coverage: Coverage) -> dict[str, str]:
-    return {rule.id: coverage.gap for rule in runner.site_rules() if rule.complete and coverage.gap}
+    return {rule.id: coverage.gap for rule in runner.site_rules() if rule.complete and coverage.gap} | runner.withheld

@@ -4,12 +4,13 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from seoaudit.analysis.finish import analysis_steps
+from seoaudit.analysis.gate import exit_code
 from seoaudit.analysis.requery import queries_differ, requery
 from seoaudit.analysis.summary import summarise
 from seoaudit.cli.project import add_run, open_run, project_rules, setting
 from seoaudit.config import Config
 from seoaudit.errors import UsageError
-from seoaudit.export.files import export, write_summary
+from seoaudit.export.files import Audit, export, write_summary
 from seoaudit.export.terminal import command, console, print_summary
 from seoaudit.rules.runner import Runner
 from seoaudit.store.history import holding
@@ -21,31 +22,35 @@ def analyse_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--config", metavar="FILE", help="Thresholds and rule switches to use instead of the run's")
 
 
-def analyse(arguments: Namespace) -> None:
+def analyse(arguments: Namespace) -> int:
     run = open_run(arguments)
     if run.state != "finished":
         raise UsageError(f"run {run.id} is {run.state}; finish it first with: {command('resume', run)}")
     with holding(run):
         _analyse(run, arguments)
+    return exit_code(run.summary, gated=run.options.gated)
 
 
 def _analyse(run: Run, arguments: Namespace) -> None:
     config = Config.read(arguments.config) if arguments.config else run.config
-    runner = Runner(project_rules(), config)
+    runner = Runner(project_rules(), config, run.options)
     runner.check_config(pipelines=config is run.config or bool(setting("ITEM_PIPELINES")))
+    if not config.accepted and run.options.accepted:
+        config.accepted = run.config.accepted
     new_queries = queries_differ(run, config)
     # Should this be killed, the run counts as not audited, rather than as one with few findings.
     unaudited = run.row.summary | {"audited": False, "score": None}
-    run.update(options=run.row.options | {"audit": False}, summary=unaudited)
+    gate = {name: run.row.options[name] for name in ("fail_on", "min_score")}
+    run.update(options=run.row.options | {"audit": False} | dict.fromkeys(gate), summary=unaudited)
     if new_queries:
         requery(run, config)
     run.update(config=config.stored())
     for _, step in analysis_steps(run, runner):
         step()
-    run.update(options=run.row.options | {"audit": True})
+    run.update(options=run.row.options | {"audit": True} | gate)
     folder = Path(str(run.options.out))
     summary = summarise(run, runner, "finished") | {"seconds": run.row.seconds}
-    summary["files"] = export(run, run.options.export, folder)
+    summary["files"] = export(Audit(run, runner, summary, folder), run.options.export)
     run.update(summary=summary)
     write_summary(summary, folder)
     print_summary(console(), summary, run)

@@ -35,7 +35,7 @@ def resume(arguments: Namespace) -> int:
     return run_spider(arguments, run=str(arguments.run))
 
 
-def add_options(parser: ArgumentParser, names: Iterable[str]) -> None:
+def add_options(parser: ArgumentParser, names: Iterable[str], *, scrapy: bool = True) -> None:
     for name in names:
         field = Options.model_fields[name]
         shown = Options.shown_default(name)
@@ -46,16 +46,25 @@ def add_options(parser: ArgumentParser, names: Iterable[str]) -> None:
         else:
             action = "append" if get_origin(field.annotation) is list else "store"
             parser.add_argument(flag, action=action, metavar="VALUE", default=SUPPRESS, help=text)
+    if not scrapy:
+        return
     parser.add_argument("-s", "--set", action="append", default=[], metavar="NAME=VALUE", help="A Scrapy setting")
     parser.add_argument("-o", dest="feeds", action="append", default=[], metavar="FILE", help="A Scrapy feed of pages")
+
+
+def given_options(arguments: Namespace) -> dict[str, str]:
+    """As `-a` would take them."""
+    given = {}
+    for name in Options.model_fields.keys() & vars(arguments).keys():
+        value = getattr(arguments, name)
+        given[name] = value if isinstance(value, str) else value[0] if len(value) == 1 else json.dumps(value)
+    return given
 
 
 def run_spider(arguments: Namespace, **given: str) -> int:
     from scrapy.cmdline import execute
 
-    for name in Options.model_fields.keys() & vars(arguments).keys():
-        value = getattr(arguments, name)
-        given[name] = value if isinstance(value, str) else value[0] if len(value) == 1 else json.dumps(value)
+    given |= given_options(arguments)
     argv = ["scrapy", "crawl", "site", *(f"-a{name}={value}" for name, value in given.items())]
     argv += [f"--set={setting}" for setting in arguments.set] + [f"--output={feed}" for feed in arguments.feeds]
     if arguments.database:

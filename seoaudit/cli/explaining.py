@@ -8,7 +8,8 @@ from rich.text import Text
 
 from seoaudit.cli.project import project_rules
 from seoaudit.errors import UsageError
-from seoaudit.export.terminal import STYLES, console, count
+from seoaudit.export.terminal import STYLES, console
+from seoaudit.export.text import count
 from seoaudit.options import unknown
 from seoaudit.rules.registry import Rule
 

@@ -13,6 +13,8 @@ COMMANDS = {
     "crawl": ("crawling", "Crawl and audit a site"),
     "resume": ("crawling", "Go on with a run that was paused, killed or cut short"),
     "demo": ("demo", "Serve a small faulty site on this machine, and audit it"),
+    "export": ("exporting", "Write a stored run's report, tables or workbook"),
+    "accept": ("exporting", "Add a run's errors and warnings to the list that a CI gate lets pass"),
     "inspect": ("inspecting", "Audit one page, and show it raw and rendered side by side"),
     "doctor": ("inspecting", "Check the database and the browser"),
     "runs": ("history", "List the stored runs"),

@@ -19,6 +19,7 @@ _COMPONENTS: dict[str, dict[str, object]] = {
         "seoaudit.middlewares.backoff.BackoffMiddleware": 555,
         "seoaudit.middlewares.wire.DecodingMiddleware": 585,
         "seoaudit.middlewares.wire.WireMiddleware": 595,
+        "seoaudit.middlewares.build.BuildMiddleware": 790,
         "seoaudit.middlewares.addresses.AddressMiddleware": 800,
         # These would drop or replace a URL without a trace.
         _STOCK + "offsite.OffsiteMiddleware": None,

@@ -9,6 +9,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from seoaudit.analysis.gate import exit_code
 from seoaudit.analysis.summary import summarise
 from seoaudit.crawl.ledger import Ledger
 from seoaudit.crawl.session import Session
@@ -73,7 +74,7 @@ def _try(work: Any) -> None:
 def _announce(session: Session, summary: dict[str, Any]) -> None:
     run, settings, stats = session.run, session.crawler.settings, session.crawler.stats
     failed = summary["state"] == "failed"
-    stats.set_value("seoaudit/exit_code", int(failed))
+    stats.set_value("seoaudit/exit_code", exit_code(summary, gated=session.options.gated))
     stats.set_value("seoaudit/run", summary["run"])
     stats.set_value("seoaudit/state", summary["state"])
     if failed:

@@ -6,7 +6,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from seoaudit.errors import UsageError
-from seoaudit.export.files import replacing
+from seoaudit.export.atomic import replacing
 from seoaudit.store.database import Database
 from seoaudit.store.runs import Run
 

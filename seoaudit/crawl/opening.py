@@ -11,11 +11,13 @@ from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings
 from sqlalchemy import Connection, update
 
 from seoaudit import addresses, urls
+from seoaudit.analysis.gate import exit_code
 from seoaudit.config import Config
 from seoaudit.crawl.addon import is_set
 from seoaudit.credentials import WITHHELD, Credentials, storable
 from seoaudit.errors import AlreadyFinished, UsageError
 from seoaudit.lists import read_urls
+from seoaudit.logo import logo_url
 from seoaudit.model import Site, Visit, Want
 from seoaudit.options import ADJUSTABLE, Options
 from seoaudit.scope import Scope
@@ -57,7 +59,12 @@ def twin_defaults(settings: BaseSettings, *, resumed: bool) -> dict[str, Any]:
 
 def new_options(given: dict[str, Any], defaults: dict[str, Any]) -> tuple[Options, Config]:
     config = Config.read(given.get("config"))
-    return Options.parse(defaults | config.options | given), config
+    options = Options.parse(defaults | config.options | given)
+    if options.accepted:
+        config.accepted = [*config.accepted, *Config.read(options.accepted).accepted]
+    if options.report_logo:
+        logo_url(options.report_logo)  # a bad one is refused now, and not after the crawl
+    return options, config
 
 
 def resumed_options(run: Run, given: dict[str, Any], defaults: dict[str, Any]) -> Options:
@@ -79,7 +86,10 @@ def resumed_options(run: Run, given: dict[str, Any], defaults: dict[str, Any]) -
     if run.row.state == "finished" and not set(changed) & set(REACH):
         limits = " or ".join(run.row.summary["limits"])
         more = f" To crawl further, raise {limits}." if limits else ""
-        raise AlreadyFinished(f"Run {run.id} is already finished; its files are in {options.out}.{more}")
+        raise AlreadyFinished(
+            f"Run {run.id} is already finished; its files are in {options.out}.{more}",
+            exit_code(run.row.summary, gated=options.gated),
+        )
     return options
 
 
@@ -126,6 +136,9 @@ def pinned(options: Options) -> dict[str, list[str]]:
 
 def starts_private(options: Options) -> bool | None:
     """Whether the start, or else every entry of the list, is on a private address. None if no name resolves."""
+    if options.build:  # the site's name is not looked up, and may not exist yet
+        host = urls.hostname(str(options.site_url))
+        return host == "localhost" or (addresses.is_literal(host) and addresses.reach(host) != "public")
     pins, seen, private = pinned(options), set(), None
     for host in map(urls.hostname, [options.start] if options.start else _given(options)):
         if host not in seen:

@@ -13,7 +13,7 @@ from scrapy.utils.log import get_scrapy_root_handler
 
 from seoaudit.crawl.session import Component
 from seoaudit.errors import StoreError
-from seoaudit.export.terminal import count
+from seoaudit.export.text import count
 
 LOG_EVERY = 10  # seconds
 _CLEAR = "\r\x1b[K"

@@ -15,7 +15,7 @@ from seoaudit.crawl import opening
 from seoaudit.crawl.hosts import Hosts
 from seoaudit.crawl.jobdir import JobDir
 from seoaudit.credentials import Credentials, storable
-from seoaudit.errors import AuditError
+from seoaudit.errors import AuditError, UsageError
 from seoaudit.export.webhook import address_of
 from seoaudit.item import PageItem
 from seoaudit.model import Result
@@ -59,7 +59,9 @@ class Session:
         self.shares_html = bool(settings.getdict("ITEM_PIPELINES")) or config.has_queries
         self.credentials = Credentials.load(options)
         self.robots_file = read_text(Path(options.robots_file)).encode() if options.robots_file else None
-        self.runner = Runner(rules, config)
+        if options.build and not Path(options.build).is_dir():
+            raise UsageError(f"{options.build} is no folder")
+        self.runner = Runner(rules, config, options)
         self.runner.check_config(pipelines=bool(settings.getdict("ITEM_PIPELINES")))
         address_of(options.webhook or "")  # an unset variable is refused now, and not at the end
         self.run = run or opening.create_run(database(), options, config, self.credentials)

@@ -7,6 +7,8 @@ from itertools import chain
 from pathlib import Path
 from typing import TextIO
 
+from seoaudit.export.atomic import writing
+
 _FORMULA = ("=", "+", "-", "@", "\t", "\r")
 
 
@@ -19,7 +21,7 @@ def cell(value: object) -> object:
 
 
 def write_csv(file: Path, columns: list[str], rows: Iterable[Iterable[object]]) -> None:
-    with file.open("w", encoding="utf-8", newline="") as stream:
+    with writing(file) as stream:
         stream.write("\ufeff")
         write_rows(stream, chain([columns], rows))
 

@@ -1,43 +1,65 @@
 """Writes a run's exports."""
 
 import json
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
+from dataclasses import dataclass
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from seoaudit.errors import AuditError
+import msgspec
+
+from seoaudit.export.atomic import writing
 from seoaudit.export.csv import write_csv
+from seoaudit.options import TABLES
+from seoaudit.rules.runner import Runner
 from seoaudit.store.reader import columns, rows
 from seoaudit.store.runs import Run
 from seoaudit.store.views import VIEWS
 
-
-@contextmanager
-def replacing(file: Path) -> Iterator[Path]:
-    """A path to write to, which takes the file's place only once it is whole."""
-    draft = file.with_name(f".{file.name}.part")
-    try:
-        file.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            yield draft
-            draft.replace(file)
-        finally:
-            draft.unlink(missing_ok=True)
-    except OSError as error:
-        raise AuditError(f"cannot write {file}: {error.strerror}") from error
+# The module and function of each format. They are imported when they are asked for, since some are slow to load.
+_WRITERS = {
+    "jsonl": ("files", "write_jsonl"),
+    "xlsx": ("workbook", "write_workbook"),
+    "sitemap": ("sitemap", "write_sitemap"),
+    "junit": ("ci", "write_junit"),
+    "sarif": ("ci", "write_sarif"),
+    "markdown": ("ci", "write_markdown"),
+    "report": ("report", "write_report"),
+}
 
 
-def export(run: Run, names: Iterable[str], folder: Path) -> list[str]:
-    """Returns the names of the files."""
+@dataclass
+class Audit:
+    """What every writer gets. Each returns the names of its files."""
+
+    run: Run
+    runner: Runner
+    summary: dict[str, Any]
+    folder: Path
+
+
+def export(audit: Audit, names: Iterable[str]) -> list[str]:
     written = []
-    for name in names:
-        with replacing(folder / f"{name}.csv") as draft:
-            write_csv(draft, columns(run, VIEWS[name]), rows(run, VIEWS[name]))
-        written.append(f"{name}.csv")
-    return written
+    for name in sorted(names, key=lambda name: name not in TABLES):  # the report names the files that are beside it
+        if name in TABLES:
+            write_csv(audit.folder / f"{name}.csv", columns(audit.run, VIEWS[name]), rows(audit.run, VIEWS[name]))
+            written.append(f"{name}.csv")
+        else:
+            module, function = _WRITERS[name]
+            written += getattr(import_module(f"seoaudit.export.{module}"), function)(audit)
+    return sorted(written, key=lambda name: name != "report.html")
+
+
+def write_jsonl(audit: Audit) -> list[str]:
+    for name in TABLES:
+        names = columns(audit.run, VIEWS[name])
+        with writing(audit.folder / f"{name}.jsonl") as stream:
+            for row in rows(audit.run, VIEWS[name]):
+                stream.write(msgspec.json.encode(dict(zip(names, row, strict=True))).decode() + "\n")
+    return [f"{name}.jsonl" for name in TABLES]
 
 
 def write_summary(summary: dict[str, Any], folder: Path) -> None:
-    with replacing(folder / "summary.json") as draft:
-        draft.write_text(json.dumps(summary, indent=2) + "\n", encoding="utf-8")
+    with writing(folder / "summary.json") as stream:
+        stream.write(json.dumps(summary, indent=2) + "\n")

@@ -11,6 +11,7 @@ from rich.table import Table
 from rich.text import Text
 
 from seoaudit.credentials import WITHHELD
+from seoaudit.export.text import count
 from seoaudit.model import Reason
 from seoaudit.options import CREDENTIALS
 from seoaudit.store.runs import Run
@@ -37,10 +38,6 @@ def console(stream: TextIO | None = None) -> Console:
 def plain(text: object) -> str:
     """Crawled text, without the characters that steer a terminal."""
     return _CONTROL.sub("\ufffd", str(text))
-
-
-def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def command(name: str, run: Run) -> str:
@@ -85,6 +82,14 @@ def print_summary(out: Console, summary: dict[str, Any], run: Run) -> None:
         resume += {"max_pages": " --max-pages 0", "max_depth": " --max-depth none"}[limit]
     if not summary["complete"]:
         line(f"To go on: {resume}")
+    if gate := summary.get("gate"):
+        passed = "Gate passed" + (f", with {count(gate['accepted'], 'accepted finding')}" if gate["accepted"] else "")
+        line(
+            passed if gate["passed"] else f"Gate failed: {'; '.join(gate['failures'])}",
+            "bold" if gate["passed"] else STYLES["error"],
+        )
+        for finding in gate["first"]:
+            line(f"  {finding}")
     line(f"Files in {_short(summary['out'])}: {', '.join([*summary.get('files', []), 'summary.json'])}")
 
 

@@ -11,11 +11,12 @@ from msgspec.structs import replace
 from sqlalchemy import CompoundSelect, Select
 
 from seoaudit import urls
+from seoaudit.build import SERVER_RULES
 from seoaudit.config import Config, RuleSetting
 from seoaudit.errors import StoreError, UsageError
 from seoaudit.limits import Limits
 from seoaudit.model import Finding, Hit, Page, Severity
-from seoaudit.options import unknown
+from seoaudit.options import Options, unknown
 from seoaudit.rules.registry import RULE_ID, Applies, Rule
 from seoaudit.rules.tables import RunTables
 from seoaudit.store.bulk import chunks
@@ -47,8 +48,9 @@ class Profile:
 
 
 class Runner:
-    def __init__(self, rules: dict[str, Rule], config: Config) -> None:
+    def __init__(self, rules: dict[str, Rule], config: Config, options: Options | None = None) -> None:
         self.rules = rules
+        self.withheld = dict.fromkeys(SERVER_RULES if options and options.build else (), "a build has no server")
         self.config = config
         self.errors: list[tuple[str, str]] = []
         self._logged: set[str] = set()
@@ -86,6 +88,7 @@ class Runner:
                     changes = setting.model_dump(exclude_unset=True)
                     settings[name] = settings.get(name, setting).model_copy(update=changes)
             switches = {name: setting.enabled for name, setting in settings.items() if setting.enabled is not None}
+            switches |= dict.fromkeys(self.withheld, False)
             rules = {name: rule for name, rule in self.rules.items() if switches.get(name, rule.enabled)}
             self._profiles[key] = Profile(limits, rules, settings)
         return self._profiles[key]

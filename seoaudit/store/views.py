@@ -18,7 +18,7 @@ from sqlalchemy import (
     type_coerce,
 )
 
-from seoaudit.model import Kind, Mark, Position
+from seoaudit.model import Kind, Mark, Position, Role
 from seoaudit.store.blobs import MainText
 from seoaudit.store.schema import Query, facts, fields, findings, images, links, pages, runs, urls
 
@@ -200,6 +200,25 @@ def _images() -> View:
     return View("images", query, _source, (image.number,))
 
 
+def _redirects() -> View:
+    final, url = urls.alias("final"), _source.c
+    query = (
+        _select(
+            url=url.url,
+            **_answer(_source, final),
+            how=url.redirect_how,
+            hops=url.chain_hops,
+            loops=url.chain_loops,
+            chain=url.chain,
+            internal=url.internal,
+        )
+        .select_from(_source)
+        .outerjoin(final, same_run(final, url.final_id))
+        .where(url.role == int(Role.URL), url.redirect_id.is_not(None))
+    )
+    return View("redirects", query, _source)
+
+
 def _content() -> View:
     query = (
         _select(
@@ -217,7 +236,7 @@ def _content() -> View:
     return View("content", query, _source)
 
 
-_BUILDERS: tuple[Callable[[], View], ...] = (_pages, _issues, _links, _resources, _images, _content)
+_BUILDERS: tuple[Callable[[], View], ...] = (_pages, _issues, _links, _resources, _images, _redirects, _content)
 VIEWS = {view.name: view for view in (build() for build in _BUILDERS)}
 
 

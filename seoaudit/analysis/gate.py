@@ -1,0 +1,72 @@
+"""Whether a run passes the conditions of a CI job."""
+
+from collections import Counter
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from sqlalchemy import select
+
+from seoaudit import urls as web
+from seoaudit.model import Severity
+from seoaudit.store.runs import Run
+from seoaudit.store.schema import findings, urls
+from seoaudit.store.views import same_run
+
+
+class Verdict(NamedTuple):
+    rule: str
+    severity: Severity
+    url: str
+    target: str
+    detail: str
+    identity: tuple[str, str, str]
+    accepted: bool
+
+
+def verdicts(run: Run, least: Severity = Severity.WARNING) -> Iterator[Verdict]:
+    """The findings of that severity or worse, by rule and URL.
+
+    An identity leaves out the site's own origin, so that one list serves a local build, staging and the live site.
+    """
+    home = run.site.home or run.options.start
+    own = {web.origin(url) for url in (home, run.options.start, run.options.staging_for) if url}
+
+    def portable(text: str) -> str:
+        origin = next((origin for origin in own if f"{text}/".startswith(f"{origin}/")), None)
+        return text.removeprefix(origin) or "/" if origin else text
+
+    accepted = {(entry.rule, portable(entry.url), portable(entry.target)) for entry in run.config.accepted}
+    finding = findings.c
+    query = select(finding.rule, finding.severity, urls.c.url, finding.target, finding.detail)
+    query = query.join_from(findings, urls, same_run(urls, finding.url_id)).where(finding.run_id == run.id)
+    query = query.where(finding.severity.in_([severity.value for severity in Severity if severity.rank <= least.rank]))
+    for rule, severity, url, target, detail in run.database.stream(
+        query.order_by(finding.rule, urls.c.url, finding.target_hash)
+    ):
+        identity = rule, portable(url), portable(target)
+        yield Verdict(rule, Severity(severity), url, target, detail, identity, identity in accepted)
+
+
+def judge(run: Run, score: int | None) -> dict[str, Any] | None:
+    """None if the run has no conditions."""
+    fail_on, min_score = run.options.fail_on, run.options.min_score
+    if fail_on is None and min_score is None:
+        return None
+    tally, first, failures = Counter[bool](), list[str](), []
+    for verdict in verdicts(run, Severity(fail_on)) if fail_on else ():
+        tally[verdict.accepted] += 1
+        # Beside a list of accepted findings, the ranked fixes do not show which are the new ones.
+        if not verdict.accepted and run.config.accepted and len(first) < 10:
+            first.append(" ".join(verdict.identity).strip()[:300])
+    if tally[False]:
+        failures.append(f"{tally[False]:,} new at {fail_on} level{' or worse' * (fail_on != 'error')}")
+    if min_score is not None and (score is None or score < min_score):
+        failures.append("no page could be scored" if score is None else f"the score {score} is under {min_score}")
+    return {"passed": not failures, "failures": failures, "new": tally[False], "accepted": tally[True], "first": first}
+
+
+def exit_code(summary: dict[str, Any], *, gated: bool) -> int:
+    """A gate that was never judged must not look passed."""
+    if summary["state"] != "finished":
+        return int(gated or summary["state"] == "failed")
+    return 3 if summary.get("gate") and not summary["gate"]["passed"] else 0
