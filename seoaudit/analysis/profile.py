@@ -33,6 +33,7 @@ class Folder:
     name: str
     pages: int = 0
     errors: int = 0  # pages that have one
+    warnings: int = 0  # pages that have one, and no error
     children: dict[str, "Folder"] = field(default_factory=dict)
 
 
@@ -43,15 +44,13 @@ class Profile:
 
 
 def profile(run: Run) -> Profile:
-    has_error = select(findings.c.rule).where(same_run(findings, urls.c.id, "url_id"), findings.c.severity == "error")
+    own = select(findings.c.rule).where(same_run(findings, urls.c.id, "url_id"))
+    has = [own.where(findings.c.severity == name).exists().label(f"has_{name}") for name in ("error", "warning")]
     columns = urls.c["url", "outcome", "status", "depth", "indexable", "indexability", "response_ms"]
-    query = select(*columns, has_error.exists().label("has_error")).where(urls.c.run_id == run.id, urls.c.page)
+    query = select(*columns, *has).where(urls.c.run_id == run.id, urls.c.page)
     statuses, depths, indexing, speeds = Counter[str](), Counter[int | None](), Counter[str](), Counter[int]()
-    site, by_host, bounds = (
-        Folder(run.row.project),
-        run.options.scope == "subdomains" or len(run.site.hosts) > 1,
-        list(_SPEEDS),
-    )
+    site, bounds = Folder(run.row.project), list(_SPEEDS)
+    by_host = run.options.scope == "subdomains" or len(run.site.hosts) > 1
     for row in run.database.stream(query):
         statuses[_status(row)] += 1
         if row.outcome in ("fetched", "failed"):
@@ -88,3 +87,4 @@ def _place(site: Folder, row: AnyRow, by_host: bool) -> None:
     for folder in trail:
         folder.pages += 1
         folder.errors += bool(row.has_error)
+        folder.warnings += bool(row.has_warning and not row.has_error)

@@ -6,8 +6,8 @@ from sqlalchemy import func, select
 
 from seoaudit.export.files import Audit
 from seoaudit.export.text import count
-from seoaudit.model import REFUSALS, Reason, Role
-from seoaudit.store.schema import pages, urls
+from seoaudit.model import REFUSALS, Kind, Reason, Role
+from seoaudit.store.schema import images, links, pages, urls
 
 _WHY = {
     Reason.MAX_PAGES: "The page limit was reached",
@@ -34,6 +34,23 @@ _WHY = {
     Reason.DNS_FAILURE: "DNS did not answer",
 }
 _VERDICTS = (Reason.UNKNOWN_HOST, Reason.CONNECTION)  # no gap: these are findings
+
+
+def idle_categories(audit: Audit) -> set[str]:
+    """Those that have full marks only because the crawl met nothing of their kind."""
+    link, page = (
+        select(links.c.kind).filter_by(run_id=audit.run.id),
+        select(pages.c.url_id).filter_by(run_id=audit.run.id),
+    )
+    signs = {
+        "amp": [link.filter_by(kind=int(Kind.AMP)), page.filter_by(amp=True)],
+        "images": [select(images.c.number).filter_by(run_id=audit.run.id), link.filter_by(kind=int(Kind.IMAGE))],
+        "pagination": [link.filter_by(kind=int(kind)) for kind in (Kind.NEXT, Kind.PREV)],
+        "sitemaps": [link.filter_by(kind=int(Kind.SITEMAP_ENTRY))],
+        "structured-data": [page.where(pages.c.schema_types != "")],
+    }
+    quiet = signs.keys() - {issue["category"] for issue in audit.summary["issues"]}
+    return {name for name in quiet if not any(audit.run.database.read(query.limit(1)) for query in signs[name])}
 
 
 def gaps(audit: Audit) -> list[tuple[str, str]]:

@@ -1,5 +1,6 @@
 """report.html: one file that opens offline."""
 
+import re
 from base64 import b64encode
 from collections.abc import Iterator
 from datetime import UTC, datetime
@@ -15,7 +16,7 @@ from seoaudit import __version__, urls
 from seoaudit.analysis.profile import Folder, profile
 from seoaudit.export.atomic import writing
 from seoaudit.export.files import Audit
-from seoaudit.export.gaps import gaps
+from seoaudit.export.gaps import gaps, idle_categories
 from seoaudit.export.text import clip, count, xml_text
 from seoaudit.logo import logo_url
 from seoaudit.store import schema
@@ -25,7 +26,8 @@ ROWS_BUDGET = 6_000_000  # bytes of findings; with the logo and the rest, the fi
 MAX_ISSUES = 600
 MAX_ROWS = 200  # for each issue
 _ROW_MARKUP = 130
-_SMALLEST_FOLDER = 0.05  # of the site, for a box of its own
+_BRANCHES = 8  # below one folder
+_SMALLEST_SUBFOLDER = 0.03  # of the site, for a branch of its own
 
 
 def asset(name: str) -> str:
@@ -41,7 +43,7 @@ def write_report(audit: Audit) -> list[str]:
         "count": count,
         "clip": clip,
         "label": lambda name: _CATEGORY_NAMES.get(name) or name.replace("-", " ").capitalize(),
-        "local": lambda text: text.replace(f"{origin}/", "/") if origin else text,
+        "local": lambda text: re.sub(rf"(?<!\S){re.escape(origin)}/", "/", text) if origin else text,
     }
     shape, script = profile(run), asset("report.js")
     page = environment.from_string(asset("report.html")).generate(
@@ -53,7 +55,9 @@ def write_report(audit: Audit) -> list[str]:
         version=__version__,
         rules=audit.runner.rules,
         charts=shape.charts,
-        site=_boxes(shape.site, shape.site.pages),
+        site=_tree(shape.site, 0, shape.site.pages),
+        categories=_categories(audit),
+        unlisted=max(0, len(summary["issues"]) - MAX_ISSUES),
         issues=_issues(audit),
         gaps=gaps(audit),
         has_csv=(audit.folder / "issues.csv").exists(),
@@ -75,6 +79,18 @@ _CATEGORY_NAMES = {
 }
 
 
+def _categories(audit: Audit) -> dict[str, list[str]]:
+    """Those with full marks, by what the marks rest on."""
+    full = {name for name, score in audit.summary.get("scores", {}).items() if score == 100}
+    noticed, idle = {issue["category"] for issue in audit.summary["issues"]}, idle_categories(audit)
+    groups = {"Notices only": full & noticed, "No findings": full - noticed - idle, "Nothing to check": full & idle}
+    return {heading: sorted(names) for heading, names in groups.items() if names}
+
+
+def _size(*texts: str) -> int:
+    return len(escape(xml_text("".join(texts))).encode())
+
+
 def _issues(audit: Audit) -> Iterator[dict[str, Any]]:
     """Each with the findings on its most important pages, as many as its share of the budget holds."""
     finding, url = schema.findings.c, schema.urls.c
@@ -84,31 +100,34 @@ def _issues(audit: Audit) -> Iterator[dict[str, Any]]:
     issues, left = audit.summary["issues"][:MAX_ISSUES], ROWS_BUDGET
     for number, issue in enumerate(issues):
         rows, floor = [], left - left // (len(issues) - number)
+        rule = audit.runner.rules.get(issue["rule"])
+        why, fix = (clip(rule.why, 600), clip(rule.fix, 600)) if rule else ("", "")
+        words = {"title": clip(issue["title"], 200), "why": why, "fix": fix}
+        left -= _size(*words.values())
         for row in audit.run.database.read(
             query.where(finding.rule == issue["rule"], finding.severity == issue["severity"])
         ):
             texts = clip(row.url, 300), clip(row.target, 300), clip(row.detail, 400)
-            if (size := _ROW_MARKUP + len(escape("".join((texts[0], *texts))).encode())) > left - floor:
+            if (size := _ROW_MARKUP + _size(texts[0], *texts)) > left - floor:
                 break
             left -= size
             rows.append({"url": texts[0], "whole": texts[0] == row.url, "target": texts[1], "detail": texts[2]})
-        yield issue | {"rows": rows}
+        yield issue | words | {"rows": rows}
 
 
-def _boxes(folder: Folder, total: int) -> dict[str, Any]:
-    """Folders that are too small to label are shown together, as are the pages that lie in the folder itself."""
+def _tree(folder: Folder, least: float, total: int) -> dict[str, Any]:
+    """Lesser folders are shown together, as are the pages that lie in the folder itself. `rows` is its height."""
     children = sorted(folder.children.values(), key=lambda child: (-child.pages, child.name))
-    shown = [child for child in children if child.pages >= _SMALLEST_FOLDER * total]
-    small = children[len(shown) :]
-    if len(small) > 1:
-        small = [Folder(count(len(small), "other folder"), sum(x.pages for x in small), sum(x.errors for x in small))]
-    own = Folder(
-        "pages here", folder.pages - sum(x.pages for x in children), folder.errors - sum(x.errors for x in children)
-    )
-    boxes = [*shown, *small, *([own] if own.pages and children else [])]
-    return {
-        "name": folder.name,
-        "pages": folder.pages,
-        "errors": folder.errors,
-        "boxes": [_boxes(x, total) for x in boxes],
-    }
+    shown = [child for child in children[:_BRANCHES] if child.pages >= least]
+    if shown:
+        if rest := children[len(shown) :]:
+            shown.append(Folder(count(len(rest), "other folder") if rest[1:] else rest[0].name, *_sums(rest)))
+        pages, errors, warnings = _sums(children)
+        own = Folder("in no subfolder", folder.pages - pages, folder.errors - errors, folder.warnings - warnings)
+        shown += [own] if own.pages else []
+    branches = [_tree(child, _SMALLEST_SUBFOLDER * total, total) for child in shown]
+    return {"folder": folder, "branches": branches, "rows": sum(branch["rows"] for branch in branches) or 1}
+
+
+def _sums(folders: list[Folder]) -> tuple[int, int, int]:
+    return sum(x.pages for x in folders), sum(x.errors for x in folders), sum(x.warnings for x in folders)

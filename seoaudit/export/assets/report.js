@@ -41,9 +41,9 @@ reveal(location.hash.slice(1));
 
 let closed = [];
 onbeforeprint = () => {
-  closed = issues.filter((issue) => !issue.open && issue.dataset.severity !== "notice");
-  for (const issue of closed) issue.open = true;
+  closed = [...document.querySelectorAll("details:not([open], [data-severity=notice])")];
+  for (const details of closed) details.open = true;
 };
 onafterprint = () => {
-  for (const issue of closed) issue.open = false;
+  for (const details of closed) details.open = false;
 };
