@@ -17,7 +17,7 @@ SERVER_RULES = (
 
 def root_of(site_url: str) -> str:
     """The address of the build's top folder."""
-    return site_url.partition("?")[0].removesuffix("/") + "/"
+    return site_url.removesuffix("/") + "/"
 
 
 def file_for(folder: Path, site_url: str, url: str) -> Path | None:
@@ -26,6 +26,8 @@ def file_for(folder: Path, site_url: str, url: str) -> Path | None:
     if not url.startswith(root):
         return None
     name = unquote(urls.path(url).removeprefix(urls.path(root)))
+    if ".." in name.split("/"):  # from an escaped slash, which a URL parser leaves alone
+        return None
     for candidate in [f"{name}index.html"] if not name or name.endswith("/") else [name, f"{name}.html"]:
         if "\0" not in candidate and os.path.isfile(file := folder / candidate.lstrip("/")):  # noqa: PTH113 - never raises
             return file if file.resolve().is_relative_to(folder.resolve()) and _spelt_so(folder, file) else None

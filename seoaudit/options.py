@@ -13,6 +13,7 @@ from zoneinfo import available_timezones
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
 
 from seoaudit import __version__, urls
+from seoaudit.build import root_of
 from seoaudit.errors import UsageError
 
 RESOURCES = ("images", "documents", "css", "js", "fonts", "media")
@@ -248,9 +249,9 @@ class Options(BaseModel):
     @classmethod
     def _implied(cls, given: dict[str, Any]) -> dict[str, Any]:
         start = str(given.get("start") or "")
-        if given.get("site_url") and not given.get("build"):
-            given = given | {"build": start or None, "start": None}
-        elif start and not given.get("build") and re.match(r"[./~]|[^.:]*$", start) and os.path.isdir(start):  # noqa: PTH112
+        if given.get("site_url") and start and "://" not in start:
+            given = given | {"build": start, "start": None}
+        elif re.match(r"[./~]|[^.:]*$", start) and os.path.isdir(start):  # noqa: PTH112 - never raises
             raise ValueError(f"'{start}' is a folder: add site_url, the address that it will be served at")
         if given.get("site_url") and not given.get("start"):
             given = given | {"start": str(given["site_url"]).removesuffix("/") + "/"}
@@ -266,8 +267,10 @@ class Options(BaseModel):
             raise ValueError("nothing to crawl: give start, urls or sitemap, as in start=https://example.com")
         if bool(self.build) != bool(self.site_url):
             raise ValueError("site_url goes with a folder, as in: seoaudit crawl ./dist --site-url https://example.com")
-        if self.gated and not self.audit:
-            raise ValueError("fail_on and min_score need the rules, so they do not go with audit=off")
+        if self.site_url and "?" in self.site_url:
+            raise ValueError("site_url is the address of a folder, so it has no query")
+        if self.site_url and not str(self.start).startswith(root_of(self.site_url)):
+            raise ValueError(f"start is not in the build, which is at {self.site_url}")
         if self.scope == "folder" and not self.start:
             raise ValueError("scope=folder needs start, which names the folder")
         return self

@@ -52,21 +52,32 @@ def judge(run: Run, score: int | None) -> dict[str, Any] | None:
     fail_on, min_score = run.options.fail_on, run.options.min_score
     if fail_on is None and min_score is None:
         return None
-    tally, first, failures = Counter[bool](), list[str](), []
+    new, accepted, first, failures = Counter[str](), 0, list[str](), []
+    has_list = bool(run.config.accepted)
     for verdict in verdicts(run, Severity(fail_on)) if fail_on else ():
-        tally[verdict.accepted] += 1
+        if verdict.accepted:
+            accepted += 1
+            continue
+        new[verdict.severity.value] += 1
         # Beside a list of accepted findings, the ranked fixes do not show which are the new ones.
-        if not verdict.accepted and run.config.accepted and len(first) < 10:
+        if has_list and len(first) < 10:
             first.append(" ".join(verdict.identity).strip()[:300])
-    if tally[False]:
-        failures.append(f"{tally[False]:,} new at {fail_on} level{' or worse' * (fail_on != 'error')}")
-    if min_score is not None and (score is None or score < min_score):
-        failures.append("no page could be scored" if score is None else f"the score {score} is under {min_score}")
-    return {"passed": not failures, "failures": failures, "new": tally[False], "accepted": tally[True], "first": first}
+    if new:
+        kinds = (f"{number:,} {'new ' * has_list}{name}{'s' * (number > 1)}" for name, number in sorted(new.items()))
+        failures.append(" and ".join(kinds))
+    if shortfall := score_shortfall(score, min_score):
+        failures.append(shortfall)
+    return {"passed": not failures, "failures": failures, "new": new.total(), "accepted": accepted, "first": first}
+
+
+def score_shortfall(score: int | None, min_score: int | None) -> str | None:
+    if min_score is None or (score is not None and score >= min_score):
+        return None
+    return "no page could be scored" if score is None else f"the score is {score}, and {min_score} is needed"
 
 
 def exit_code(summary: dict[str, Any], *, gated: bool) -> int:
     """A gate that was never judged must not look passed."""
-    if summary["state"] != "finished":
+    if summary["state"] != "finished" or not summary["audited"]:
         return int(gated or summary["state"] == "failed")
     return 3 if summary.get("gate") and not summary["gate"]["passed"] else 0

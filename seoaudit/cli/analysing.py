@@ -35,19 +35,18 @@ def _analyse(run: Run, arguments: Namespace) -> None:
     config = Config.read(arguments.config) if arguments.config else run.config
     runner = Runner(project_rules(), config, run.options)
     runner.check_config(pipelines=config is run.config or bool(setting("ITEM_PIPELINES")))
-    if not config.accepted and run.options.accepted:
-        config.accepted = run.config.accepted
+    if run.options.accepted:
+        config.accepted = list(dict.fromkeys([*run.config.accepted, *config.accepted]))
     new_queries = queries_differ(run, config)
     # Should this be killed, the run counts as not audited, rather than as one with few findings.
     unaudited = run.row.summary | {"audited": False, "score": None}
-    gate = {name: run.row.options[name] for name in ("fail_on", "min_score")}
-    run.update(options=run.row.options | {"audit": False} | dict.fromkeys(gate), summary=unaudited)
+    run.update(options=run.row.options | {"audit": False}, summary=unaudited)
     if new_queries:
         requery(run, config)
     run.update(config=config.stored())
     for _, step in analysis_steps(run, runner):
         step()
-    run.update(options=run.row.options | {"audit": True} | gate)
+    run.update(options=run.row.options | {"audit": True})
     folder = Path(str(run.options.out))
     summary = summarise(run, runner, "finished") | {"seconds": run.row.seconds}
     summary["files"] = export(Audit(run, runner, summary, folder), run.options.export)

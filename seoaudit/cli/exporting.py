@@ -14,8 +14,9 @@ from seoaudit.config import Config, read_text
 from seoaudit.errors import UsageError
 from seoaudit.export import files
 from seoaudit.export.atomic import writing
+from seoaudit.export.terminal import command
 from seoaudit.export.text import count
-from seoaudit.options import Options, unknown
+from seoaudit.options import Options
 from seoaudit.rules.runner import Runner
 
 
@@ -49,9 +50,11 @@ def accept(arguments: Namespace) -> None:
     run, file = open_run(arguments), arguments.file
     if run.state != "finished":
         raise UsageError(f"run {run.id} is {run.state}, so it does not have all its findings")
+    if not run.summary["audited"]:
+        raise UsageError(f"no rules were run on run {run.id}; run them with: {command('analyse', run)}")
     fired = [issue["rule"] for issue in run.summary["issues"] if issue["severity"] != "notice"]
     for name in set(arguments.rule or ()).difference(fired):
-        raise UsageError(f"run {run.id} has no error or warning of that rule: {unknown('rule', name, fired)}")
+        raise UsageError(f"run {run.id} has no error or warning of '{name}'; it has: {', '.join(fired) or 'none'}")
     before = {(entry.rule, entry.url, entry.target) for entry in Config.read(file).accepted} if file.exists() else set()
     if file.exists() and tomllib.loads(read_text(file)).keys() - {"accepted"}:
         raise UsageError(f"{file} holds other settings, whose comments would be lost: name a file of its own")

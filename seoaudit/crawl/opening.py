@@ -12,13 +12,14 @@ from sqlalchemy import Connection, update
 
 from seoaudit import addresses, urls
 from seoaudit.analysis.gate import exit_code
+from seoaudit.build import file_for, root_of
 from seoaudit.config import Config
 from seoaudit.crawl.addon import is_set
 from seoaudit.credentials import WITHHELD, Credentials, storable
 from seoaudit.errors import AlreadyFinished, UsageError
 from seoaudit.lists import read_urls
 from seoaudit.logo import logo_url
-from seoaudit.model import Site, Visit, Want
+from seoaudit.model import Role, Site, Visit, Want
 from seoaudit.options import ADJUSTABLE, Options
 from seoaudit.scope import Scope
 from seoaudit.store.database import Database
@@ -60,6 +61,8 @@ def twin_defaults(settings: BaseSettings, *, resumed: bool) -> dict[str, Any]:
 def new_options(given: dict[str, Any], defaults: dict[str, Any]) -> tuple[Options, Config]:
     config = Config.read(given.get("config"))
     options = Options.parse(defaults | config.options | given)
+    if options.gated and not options.audit:
+        raise UsageError("fail_on and min_score need the rules, so they do not go with audit=off")
     if options.accepted:
         config.accepted = [*config.accepted, *Config.read(options.accepted).accepted]
     if options.report_logo:
@@ -128,10 +131,19 @@ def _seeds(options: Options, scope: Scope) -> Iterator[Visit]:
         yield Visit(options.start, Want.BODY, True, True, 0, listed=True, spared=True, first=True)
     yield from map(scope.seed, read_urls(options.urls) if options.urls else ())
     yield from (scope.sitemap(url, given=True) for url in options.sitemap)
+    if options.build and options.site_url and not options.sitemap and urls.path(options.site_url) != "/":
+        # The usual places are at the top of the host, which this build is not.
+        sitemap = f"{root_of(options.site_url)}sitemap.xml"
+        if file_for(Path(options.build), options.site_url, sitemap):
+            yield scope.sitemap(sitemap, role=Role.GUESSED_SITEMAP)
 
 
 def pinned(options: Options) -> dict[str, list[str]]:
-    return {host: [address] for host, _, address in (pin.partition(":") for pin in options.resolve)}
+    pins = {host: [address] for host, _, address in (pin.partition(":") for pin in options.resolve)}
+    if options.site_url:  # no address, so that not even a page's WebSocket gets to the live site
+        host = urls.hostname(options.site_url).removeprefix("www.")
+        pins |= {host: [], f"www.{host}": []}
+    return pins
 
 
 def starts_private(options: Options) -> bool | None:

@@ -9,7 +9,7 @@ from urllib.parse import quote
 from xml.etree import ElementTree
 
 from seoaudit import __version__
-from seoaudit.analysis.gate import Verdict, verdicts
+from seoaudit.analysis.gate import Verdict, score_shortfall, verdicts
 from seoaudit.build import file_for
 from seoaudit.export.atomic import replacing, writing
 from seoaudit.export.files import Audit
@@ -19,6 +19,7 @@ from seoaudit.text import digest
 
 _LISTED = 50  # findings in a JUnit case
 _FIXES = 20
+_SARIF_SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
 
 
 def _line(verdict: Verdict) -> str:
@@ -39,7 +40,8 @@ def write_junit(audit: Audit) -> list[str]:
     def case(name: str, category: str, outcome: str | None = None, message: str = "", text: str = "") -> None:
         element = ElementTree.SubElement(suite, "testcase", classname=xml_text(category), name=xml_text(name))
         if outcome:
-            ElementTree.SubElement(element, outcome, message=xml_text(message)).text = xml_text(text)
+            kind = {} if outcome == "skipped" else {"type": xml_text(name)}  # some schemas require it
+            ElementTree.SubElement(element, outcome, kind, message=xml_text(message)).text = xml_text(text)
 
     unjudged = (
         "no rules were run"
@@ -60,12 +62,12 @@ def write_junit(audit: Audit) -> list[str]:
         else:
             case(name, category)
     if (least := run.options.min_score) is not None:
-        low = summary["score"] is None or summary["score"] < least
-        case("min-score", "gate", "failure" if low else None, f"the score is {summary['score']}, and {least} is needed")
+        shortfall = score_shortfall(summary["score"], least)
+        case("min-score", "gate", "skipped" if unjudged else shortfall and "failure", unjudged or shortfall or "")
     tally = Counter(outcome.tag for element in suite for outcome in element)
     counts = {"tests": len(suite), "failures": tally["failure"], "errors": tally["error"], "skipped": tally["skipped"]}
     suite.attrib |= {name: str(number) for name, number in counts.items()}
-    (root := ElementTree.Element("testsuites", suite.attrib)).append(suite)
+    (root := ElementTree.Element("testsuites")).append(suite)
     with replacing(audit.folder / "junit.xml") as draft:
         ElementTree.ElementTree(root).write(draft, "utf-8", xml_declaration=True)
     return ["junit.xml"]
@@ -81,15 +83,17 @@ def write_sarif(audit: Audit) -> list[str]:
             described[-1] |= {"fullDescription": {"text": rule.why}, "help": {"text": rule.fix}}
     tool = {"driver": {"name": "seoaudit", "version": __version__, "rules": described}}
     with writing(audit.folder / "audit.sarif") as stream:
-        stream.write(f'{{"version": "2.1.0", "runs": [{{"tool": {json.dumps(tool)}, "results": [')
+        stream.write(f'{{"$schema": "{_SARIF_SCHEMA}", "version": "2.1.0",\n')
+        stream.write(f'"runs": [{{"tool": {json.dumps(tool)}, "results": [')
         for number, verdict in enumerate(verdicts(audit.run)):
             # In a message, brackets make a link and braces a placeholder.
             text = f"{titles[verdict.rule]}: {_line(verdict)}".translate(_SARIF_ESCAPES)
+            place = {"artifactLocation": {"uri": _location(audit, verdict.url)}, "region": {"startLine": 1}}
             result = {
                 "ruleId": verdict.rule,
                 "level": verdict.severity.value,
                 "message": {"text": text},
-                "locations": [{"physicalLocation": {"artifactLocation": {"uri": _location(audit, verdict.url)}}}],
+                "locations": [{"physicalLocation": place}],
                 "partialFingerprints": {"finding/v1": f"{digest(' '.join(verdict.identity)) + 2**63:016x}"},
                 "suppressions": [{"kind": "external", "status": "accepted"}] if verdict.accepted else [],
             }
@@ -102,11 +106,11 @@ _SARIF_ESCAPES = str.maketrans({"[": r"\[", "]": r"\]", "\\": "\\\\", "{": "{{",
 
 
 def _location(audit: Audit, url: str) -> str:
-    """A build's own file, where there is one."""
+    """A build's own file, where there is one. Else host/path, since GitHub refuses a whole file for one web URL."""
     options = audit.run.options
     if options.build and options.site_url and (file := file_for(Path(options.build), options.site_url, url)):
         return quote(Path(os.path.relpath(file)).as_posix())
-    return quote(url, safe="%/:?=&;,+$@!*'()~")
+    return quote(url.partition("://")[2], safe="%/")
 
 
 def write_markdown(audit: Audit) -> list[str]:
@@ -119,6 +123,7 @@ def write_markdown(audit: Audit) -> list[str]:
         lines += [f"The crawl is not complete ({', '.join(summary['limits']) or summary['state']}).", ""]
     if gate := summary.get("gate"):
         lines += ["**Gate passed.**" if gate["passed"] else f"**Gate failed:** {'; '.join(gate['failures'])}.", ""]
+        lines += [*(f"- {markdown_text(finding)}" for finding in gate["first"]), ""] if gate["first"] else []
     if fixes := summary.get("fixes"):
         lines += ["| Severity | Fix first | Where |", "|---|---|---|"]
         for fix in fixes[:_FIXES]:

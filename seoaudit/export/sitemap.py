@@ -7,6 +7,7 @@ from itertools import count
 from sqlalchemy import select
 
 from seoaudit import urls
+from seoaudit.build import root_of
 from seoaudit.export.atomic import writing
 from seoaudit.export.files import Audit
 from seoaudit.extract.page import HTML_TYPES
@@ -38,10 +39,10 @@ def write_sitemap(audit: Audit) -> list[str]:
     if len(parts) == 1:
         (folder / parts.pop()).replace(folder / "sitemap.xml")
     else:
-        root = urls.origin(_live(audit.run, audit.run.site.home or str(first)))
+        root = root_of(audit.run.options.site_url or urls.origin(_live(audit.run, audit.run.site.home or str(first))))
         with writing(folder / "sitemap.xml") as stream:
             stream.write(_OPENING.format("sitemapindex"))
-            stream.writelines(f"<sitemap><loc>{escape(root)}/{name}</loc></sitemap>\n" for name in parts)
+            stream.writelines(f"<sitemap><loc>{escape(root)}{name}</loc></sitemap>\n" for name in parts)
             stream.write("</sitemapindex>\n")
     for number in count(max(len(parts), 1) + 1):  # what an earlier, larger export left
         if not (stale := folder / f"sitemap-{number}.xml").exists():

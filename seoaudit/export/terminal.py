@@ -130,9 +130,10 @@ def _notes(summary: dict[str, Any]) -> list[str]:
         notes.append(f"Parameters that made the most URLs: {', '.join(many)}.")
     if summary["selector_missed"]:
         notes.append(f"content_selector matched nothing on {count(summary['selector_missed'], 'page')}.")
-    if withheld := summary["withheld"]:
-        more = f" and {count(len(withheld) - 3, 'other rule')}" if len(withheld) > 3 else ""
-        notes.append(f"Not checked, since {next(iter(withheld.values()))}: {', '.join(list(withheld)[:3])}{more}.")
+    for why in dict.fromkeys(summary["withheld"].values()):
+        rules = [rule for rule, reason in summary["withheld"].items() if reason == why]
+        more = f" and {count(len(rules) - 3, 'other rule')}" if len(rules) > 3 else ""
+        notes.append(f"Not checked, since {why}: {', '.join(rules[:3])}{more}.")
     notes += [f"{name} raised {count(e['count'], 'time')}: {e['message']}" for name, e in summary["errored"].items()]
     return notes
 

@@ -95,7 +95,7 @@ def _text(sheet: Any, value: object, *, as_cell: bool = False) -> Any:
 def _header(sheet: Any, names: Row) -> list[Any]:
     cells = [_text(sheet, str(name), as_cell=True) for name in names]
     for cell in cells:
-        cell.font, cell.fill = Font(bold=True, color="FFFFFF"), PatternFill("solid", fgColor="1F2937")
+        cell.font, cell.fill = Font("Calibri", 11, bold=True, color="FFFFFF"), PatternFill("solid", fgColor="1F2937")
     return cells
 
 
@@ -132,7 +132,7 @@ def _details(book: Workbook, audit: Audit) -> None:
     pages = (row for row in reader.rows(audit.run, VIEWS["pages"]) if row[1] in ("fetched", "failed"))
     for number, page in enumerate(pages, 1):
         label = re.sub(r"[^\w.-]+", " ", path_and_query(page[0]), flags=re.A).strip() or "home"
-        sheet = _sheet(book, f"{number} {label}"[:31].strip(), (30, 60, 18, 40, 50))
+        sheet = _sheet(book, f"{number} {label}"[:31].strip(), (44, 44, 14, 40, 40, *[16] * 12))
         _section(sheet, ("Page", ""), (pair for pair in zip(columns, page, strict=True) if pair[1] is not None))
         for name, owner in _DETAILS.items():
             if rows := owned[name, page[0]]:

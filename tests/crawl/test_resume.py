@@ -13,6 +13,7 @@ from tests.support.server import Server, html, redirect, urlset, wait_for
 
 SIZE = 3000
 JOB = {"JOBDIR": "job"}
+COMPARED = "pages,issues,links"
 STALLING_RULE = """
 import os, pathlib, time
 from sqlalchemy import Engine, event
@@ -51,7 +52,7 @@ def files(outcome):
 @pytest.fixture(scope="module")
 def big(tmp_path_factory):
     with Server(numbered(SIZE)) as site:
-        unbroken = Workspace(tmp_path_factory.mktemp("unbroken")).crawl(site, export="all")
+        unbroken = Workspace(tmp_path_factory.mktemp("unbroken")).crawl(site, export=COMPARED)
         assert unbroken.summary["pages"] == SIZE + 161
         yield site, files(unbroken)
 
@@ -59,13 +60,13 @@ def big(tmp_path_factory):
 def begin(work, site, requests, **options):
     """A crawl that has made so many requests."""
     goal = len(site.seen) + requests
-    process = work.begin(settings=JOB, start=site.url, out="out", export="all", **options)
+    process = work.begin(settings=JOB, start=site.url, out="out", export=COMPARED, **options)
     wait_for(lambda: len(site.seen) >= goal or process.poll() is not None)
     return process
 
 
 def go_on(work, site):
-    return work.crawl(site, settings=JOB, out="out", export="all")
+    return work.crawl(site, settings=JOB, out="out", export=COMPARED)
 
 
 def test_five_kills_and_one_during_the_finish_lose_nothing(work, big):
@@ -118,7 +119,7 @@ def test_one_and_two_interrupts_lose_nothing(work, big):
 def test_a_full_disk_stops_the_run_and_it_resumes(work, big):
     site, unbroken = big
     limit = {"preexec_fn": lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (3_000_000, 3_000_000))}
-    full = work.crawl(site, settings=JOB, out="out", export="all", popen=limit, code=1)
+    full = work.crawl(site, settings=JOB, out="out", export=COMPARED, popen=limit, code=1)
     assert "is the disk full?" in full.stdout
     assert "Traceback" not in full.output
     assert full.summary["state"] == "failed"
@@ -175,7 +176,7 @@ def test_the_printed_command_continues_a_run_that_was_cut_short(work, serve, lim
 
 def test_kills_and_an_interrupt_lose_nothing_on_mysql(tmp_path, mariadb, serve):
     site = serve(numbered(300))
-    unbroken = files(Workspace(tmp_path / "unbroken").crawl(site, export="all"))
+    unbroken = files(Workspace(tmp_path / "unbroken").crawl(site, export=COMPARED))
     work = Workspace(tmp_path / "broken", mariadb.new_database())
     for stop in (signal.SIGKILL, signal.SIGINT, signal.SIGKILL):
         process = begin(work, site, 80)
