@@ -53,6 +53,8 @@ class AddressMiddleware(Component):
             if error.errno in _NO_SUCH_HOST:
                 raise Unanswered(Outcome.FAILED, Reason.UNKNOWN_HOST, f"DNS does not know {host}") from None
             raise Unanswered(Outcome.FAILED, Reason.DNS_FAILURE, f"DNS failed for {host}: {error.strerror}") from None
+        if not found:  # the live site of a build is pinned to no address
+            raise Unanswered(Outcome.SKIPPED, Reason.SCOPE, "outside the build")
         allowed = ("public", "private") if self.options.allow_private or self.session.site.private else ("public",)
         usable = [address for address in found if addresses.reach(address) in allowed]
         if not usable or (proxied and usable != found):

@@ -11,12 +11,15 @@ from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings
 from sqlalchemy import Connection, update
 
 from seoaudit import addresses, urls
+from seoaudit.analysis.gate import exit_code
+from seoaudit.build import file_for, root_of
 from seoaudit.config import Config
 from seoaudit.crawl.addon import is_set
 from seoaudit.credentials import WITHHELD, Credentials, storable
 from seoaudit.errors import AlreadyFinished, UsageError
 from seoaudit.lists import read_urls
-from seoaudit.model import Site, Visit, Want
+from seoaudit.logo import logo_url
+from seoaudit.model import Role, Site, Visit, Want
 from seoaudit.options import ADJUSTABLE, Options
 from seoaudit.scope import Scope
 from seoaudit.store.database import Database
@@ -57,7 +60,14 @@ def twin_defaults(settings: BaseSettings, *, resumed: bool) -> dict[str, Any]:
 
 def new_options(given: dict[str, Any], defaults: dict[str, Any]) -> tuple[Options, Config]:
     config = Config.read(given.get("config"))
-    return Options.parse(defaults | config.options | given), config
+    options = Options.parse(defaults | config.options | given)
+    if options.gated and not options.audit:
+        raise UsageError("fail_on and min_score need the rules, so they do not go with audit=off")
+    if options.accepted:
+        config.accepted = [*config.accepted, *Config.read(options.accepted).accepted]
+    if options.report_logo:
+        logo_url(options.report_logo)  # a bad one is refused now, and not after the crawl
+    return options, config
 
 
 def resumed_options(run: Run, given: dict[str, Any], defaults: dict[str, Any]) -> Options:
@@ -79,7 +89,10 @@ def resumed_options(run: Run, given: dict[str, Any], defaults: dict[str, Any]) -
     if run.row.state == "finished" and not set(changed) & set(REACH):
         limits = " or ".join(run.row.summary["limits"])
         more = f" To crawl further, raise {limits}." if limits else ""
-        raise AlreadyFinished(f"Run {run.id} is already finished; its files are in {options.out}.{more}")
+        raise AlreadyFinished(
+            f"Run {run.id} is already finished; its files are in {options.out}.{more}",
+            exit_code(run.row.summary, gated=options.gated),
+        )
     return options
 
 
@@ -118,14 +131,26 @@ def _seeds(options: Options, scope: Scope) -> Iterator[Visit]:
         yield Visit(options.start, Want.BODY, True, True, 0, listed=True, spared=True, first=True)
     yield from map(scope.seed, read_urls(options.urls) if options.urls else ())
     yield from (scope.sitemap(url, given=True) for url in options.sitemap)
+    if options.build and options.site_url and not options.sitemap and urls.path(options.site_url) != "/":
+        # The usual places are at the top of the host, which this build is not.
+        sitemap = f"{root_of(options.site_url)}sitemap.xml"
+        if file_for(Path(options.build), options.site_url, sitemap):
+            yield scope.sitemap(sitemap, role=Role.GUESSED_SITEMAP)
 
 
 def pinned(options: Options) -> dict[str, list[str]]:
-    return {host: [address] for host, _, address in (pin.partition(":") for pin in options.resolve)}
+    pins = {host: [address] for host, _, address in (pin.partition(":") for pin in options.resolve)}
+    if options.site_url:  # no address, so that not even a page's WebSocket gets to the live site
+        host = urls.hostname(options.site_url).removeprefix("www.")
+        pins |= {host: [], f"www.{host}": []}
+    return pins
 
 
 def starts_private(options: Options) -> bool | None:
     """Whether the start, or else every entry of the list, is on a private address. None if no name resolves."""
+    if options.build:  # the site's name is not looked up, and may not exist yet
+        host = urls.hostname(str(options.site_url))
+        return host == "localhost" or (addresses.is_literal(host) and addresses.reach(host) != "public")
     pins, seen, private = pinned(options), set(), None
     for host in map(urls.hostname, [options.start] if options.start else _given(options)):
         if host not in seen:

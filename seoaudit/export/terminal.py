@@ -11,6 +11,7 @@ from rich.console import Console
 from rich.text import Text
 
 from seoaudit.credentials import WITHHELD
+from seoaudit.export.text import count
 from seoaudit.model import Reason
 from seoaudit.options import CREDENTIALS
 from seoaudit.store.runs import Run
@@ -38,10 +39,6 @@ def console(stream: TextIO | None = None) -> Console:
 def plain(text: object) -> str:
     """Crawled text, without the characters that steer a terminal."""
     return _CONTROL.sub("\ufffd", str(text))
-
-
-def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def command(name: str, run: Run) -> str:
@@ -86,6 +83,14 @@ def print_summary(out: Console, summary: dict[str, Any], run: Run) -> None:
         resume += {"max_pages": " --max-pages 0", "max_depth": " --max-depth none"}[limit]
     if not summary["complete"]:
         line(f"To go on: {resume}")
+    if gate := summary.get("gate"):
+        passed = "Gate passed" + (f", with {count(gate['accepted'], 'accepted finding')}" if gate["accepted"] else "")
+        line(
+            passed if gate["passed"] else f"Gate failed: {'; '.join(gate['failures'])}",
+            "bold" if gate["passed"] else STYLES["error"],
+        )
+        for finding in gate["first"]:
+            line(f"  {finding}")
     line(f"Files in {_short(summary['out'])}: {', '.join([*summary.get('files', []), 'summary.json'])}")
 
 
@@ -125,9 +130,10 @@ def _notes(summary: dict[str, Any]) -> list[str]:
         notes.append(f"Parameters that made the most URLs: {', '.join(many)}.")
     if summary["selector_missed"]:
         notes.append(f"content_selector matched nothing on {count(summary['selector_missed'], 'page')}.")
-    if withheld := summary["withheld"]:
-        more = f" and {count(len(withheld) - 3, 'other rule')}" if len(withheld) > 3 else ""
-        notes.append(f"Not checked, since {next(iter(withheld.values()))}: {', '.join(list(withheld)[:3])}{more}.")
+    for why in dict.fromkeys(summary["withheld"].values()):
+        rules = [rule for rule, reason in summary["withheld"].items() if reason == why]
+        more = f" and {count(len(rules) - 3, 'other rule')}" if len(rules) > 3 else ""
+        notes.append(f"Not checked, since {why}: {', '.join(rules[:3])}{more}.")
     notes += [f"{name} raised {count(e['count'], 'time')}: {e['message']}" for name, e in summary["errored"].items()]
     return notes
 
