@@ -45,7 +45,7 @@ class RenderingMiddleware(Component):
         if not (visit and visit.id and visit.page and visit.role == Role.URL and response.status == 200):
             return response
         page, trees = read_page(response, self.session)
-        if not page.raw or page.reason or page.redirect or not page.size:
+        if not trees or not page.raw or page.reason or page.redirect or not page.size:
             return response
         if not (why := "render=rendered" if self.options.render == "rendered" else page.raw.script_sign):
             return response

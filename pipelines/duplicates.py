@@ -7,5 +7,5 @@ from seoaudit.item import PageItem
 
 class DuplicatesPipeline(PagePipeline):
     def process_page(self, item: PageItem) -> None:
-        if item.page.observed:
+        if item.trees and item.page.observed:
             fingerprint(item.page.doc)

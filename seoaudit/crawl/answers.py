@@ -8,12 +8,11 @@ from scrapy.http import Response
 from seoaudit.crawl.requests import headers_of
 from seoaudit.crawl.session import Session
 from seoaudit.extract.page import is_html, read_answer, read_body
-from seoaudit.extract.tree import Parsed, Tree
+from seoaudit.extract.tree import Tree
 from seoaudit.model import Outcome, Page, Reason, Want
 from seoaudit.scope import Scope
 
 logger = logging.getLogger("seoaudit")
-parsed_ahead: WeakKeyDictionary[Response, Parsed] = WeakKeyDictionary()
 _read: WeakKeyDictionary[Response, tuple[Page, list[Tree]]] = WeakKeyDictionary()
 
 
@@ -25,21 +24,18 @@ def read_page(response: Response, session: Session) -> tuple[Page, list[Tree]]:
     return _read[response]
 
 
+def remember(response: Response, page: Page) -> None:
+    """The page was read elsewhere, pipelines' work included, so it has no tree."""
+    _read[response] = page, []
+
+
 def _parse(page: Page, response: Response, session: Session) -> list[Tree]:
     if 200 <= response.status < 300 and page.reason in (None, Reason.SHORT_BODY):
         if response.meta["visit"].want == Want.STATUS:
             page.reason = Reason.STATUS_ONLY
         elif is_html(page):
             try:
-                return [
-                    read_body(
-                        page,
-                        response.body,
-                        session.scope,
-                        keep=session.shares_html,
-                        parsed=parsed_ahead.pop(response, None),
-                    )
-                ]
+                return [read_body(page, response.body, session.scope, keep=session.shares_html)]
             except Exception as error:  # the row keeps the answer, and says whose fault this is
                 logger.exception("%s could not be read", page.url)
                 page.outcome, page.reason, page.raw = Outcome.FAILED, Reason.ERROR, None

@@ -9,7 +9,7 @@ from w3lib.encoding import html_body_declared_encoding, http_content_type_encodi
 
 from seoaudit.extract.directives import read_directives, read_refresh
 from seoaudit.extract.html import read_html
-from seoaudit.extract.tree import Parsed, Tree, parse
+from seoaudit.extract.tree import Tree, parse
 from seoaudit.model import Alternate, Canonical, Kind, Link, Mark, Page, Reason, Redirect
 from seoaudit.scope import Scope
 from seoaudit.urls import web_url
@@ -97,9 +97,9 @@ def is_html(page: Page) -> bool:
     return page.content_type is None and page.sniffed == "text/html"
 
 
-def read_body(page: Page, body: bytes, scope: Scope, *, keep: bool = False, parsed: Parsed | None = None) -> Tree:
+def read_body(page: Page, body: bytes, scope: Scope, *, keep: bool = False) -> Tree:
     """Parse an HTML answer into `page.raw`."""
-    parsed = parsed or parse(body, page.header("content-type"), page.url)
+    parsed = parse(body, page.header("content-type"), page.url)
     page.encoding = parsed.encoding
     early = read_bom(body)[0] or html_body_declared_encoding(body[:1024] + b" ")
     page.encoding_declared = bool(early or http_content_type_encoding(page.header("content-type")))
