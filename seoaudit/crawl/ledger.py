@@ -8,6 +8,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any, TypeVar
 
+from seoaudit.analysis.finish import finish_steps
 from seoaudit.analysis.settle import requeue
 from seoaudit.analysis.summary import summarise
 from seoaudit.crawl.hosts import Host
@@ -119,14 +120,9 @@ class Ledger:
             raise AuditError(f"the start {session.options.start} redirects without end, or to a URL that is left out")
         if not session.pages and not session.options.urls and not session.options.start:
             raise AuditError(f"no page could be requested from {', '.join(session.options.sitemap)}")
-        from seoaudit.analysis.finish import finish_steps  # numpy is slow to import
-
-        steps = finish_steps(session.run, session.runner)
-        while step := await self.call(next, steps, None):
-            if self.closing:
-                return
-            session.phase = step[0]
-            await self.call(step[1])
+        await self.call(self._take_steps)
+        if self.closing:
+            return
         summary = await self.call(summarise, session.run, session.runner, "finished")
         session.phase = "exports"
         signal = session.crawler.signals.send_catch_log_async(
@@ -136,6 +132,13 @@ class Ledger:
             if isinstance(outcome, AuditError):
                 raise outcome
         self.summary = summary
+
+    def _take_steps(self) -> None:
+        for phase, step in finish_steps(self.session.run, self.session.runner):
+            if self.closing:
+                return
+            self.session.phase = phase
+            step()
 
     async def call(self, work: Callable[..., T], *arguments: Any) -> T:
         """Do database work on its own thread, so that a lock or a lost server does not stop the event loop."""

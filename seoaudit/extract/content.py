@@ -1,6 +1,7 @@
 """Finds the main block of a page."""
 
 import re
+from collections import defaultdict
 
 from selectolax.lexbor import LexborNode
 
@@ -126,9 +127,17 @@ def _belong_together(block: LexborNode, sibling: LexborNode) -> bool:
 def _drop_link_lists(area: LexborNode, prose: Prose) -> None:
     """Unless links are what the page is for, as in an index."""
     if prose.linked(area) < prose.score(area):
-        for node in area.css("ul,ol,div,p,section"):
-            if (linked := prose.linked(node)) and linked > _LINK_HEAVY * size(node):
-                _empty(node)
+        heavy, least = [], defaultdict[int, int](int)
+        # Children first: what they hold is often enough to show that a long parent need not be measured.
+        for node in reversed(area.css("ul,ol,div,p,section")):
+            if (linked := prose.linked(node)) > _LINK_HEAVY * least[node.mem_id]:
+                least[node.mem_id] = prose.score(node) + linked
+                if linked > _LINK_HEAVY * least[node.mem_id]:
+                    heavy.append(node)
+            if (parent := node.parent) is not None:
+                least[parent.mem_id] += least[node.mem_id]
+        for node in heavy:
+            _empty(node)
 
 
 def _path(node: LexborNode) -> str:

@@ -15,7 +15,7 @@ from seoaudit.text import digest, fold
 from seoaudit.urls import shape
 
 MAX_CELL = 10_000  # characters of a title or heading in its column; the facts keep it whole
-_LINK_COLUMNS = "run_id kind source_id number target_id owner_id position marks href text rel"
+_LINK_COLUMNS = "run_id kind source_id number target_id position marks href text rel"
 _IMAGE_COLUMNS = "run_id source_id number target_id alt alt_state width height sized lazy modern_choice candidates"
 _IMAGE_COLUMNS += " current_src natural_width natural_height drawn_width drawn_height"
 _FINDING_COLUMNS = "run_id url_id rule target_hash severity category origin target detail"
@@ -31,7 +31,10 @@ def write_results(connection: Connection, run_id: int, results: list[Result], kn
         if result.visit.internal or result.visit.role
     ]
     insert(connection, facts, "run_id url_id page sitemap body", blobs)
-    insert(connection, links, _LINK_COLUMNS, [row for result in results for row in _link_rows(run_id, result, known)])
+    # Only a sitemap's links have an owner, and sqlite3 is slow to bind a None.
+    for columns, of_sitemap in ((_LINK_COLUMNS, False), (f"{_LINK_COLUMNS} owner_id", True)):
+        chosen = (result for result in results if (result.sitemap is not None) == of_sitemap)
+        insert(connection, links, columns, [row for result in chosen for row in _link_rows(run_id, result, known)])
     insert(
         connection, images, _IMAGE_COLUMNS, [row for result in results for row in _image_rows(run_id, result, known)]
     )
@@ -170,14 +173,13 @@ def _link_rows(run_id: int, result: Result, known: Mapping[str, Visit]) -> list[
     source = result.visit.id
     prefix = f"{Role.SITEMAP:d} " if result.links and result.links[0].kind is Kind.SITEMAP_CHILD else ""
     # "+" makes plain integers of enums, which the drivers bind much sooner.
-    return [
+    rows = [
         (
             run_id,
             +link.kind,
             source,
             number,
             known[prefix + link.url].id if link.url else None,
-            known[link.owner].id if link.owner else None,
             +link.position,
             link.marks,
             link.href,
@@ -186,3 +188,6 @@ def _link_rows(run_id: int, result: Result, known: Mapping[str, Visit]) -> list[
         )
         for number, link in enumerate(result.links)
     ]
+    if result.sitemap is None:
+        return rows
+    return [(*row, known[x.owner].id if x.owner else None) for row, x in zip(rows, result.links, strict=True)]
