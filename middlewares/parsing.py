@@ -8,7 +8,7 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
 from scrapy.http import Response
 
-from seoaudit.crawl.answers import read_response, remember
+from seoaudit.crawl.answers import is_unchanged, read_response, remember
 from seoaudit.crawl.reader import Reader
 from seoaudit.crawl.session import Component
 from seoaudit.extract.page import is_html
@@ -23,7 +23,7 @@ class ParsingMiddleware(Component):
         super().__init__(crawler)
         cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else psutil.cpu_count() or 1
         # Teams' code and the browser need the parsed tree, which cannot leave its process.
-        if cores < 2 or os.name != "posix" or self.session.shares_html or self.options.render == "rendered":
+        if cores < 2 or os.name != "posix" or self.session.shares_html or self.session.renders_all:
             raise NotConfigured
         self._reader: Reader | None = None
         self._bytes = 0
@@ -32,6 +32,8 @@ class ParsingMiddleware(Component):
     async def process_response(self, request: Request, response: Response) -> Response:
         visit, site = request.meta.get("visit"), self.session.site
         if not (visit and visit.id and visit.page and visit.want == Want.BODY and response.status == 200):
+            return response
+        if is_unchanged(response):
             return response
         self._bytes += len(response.body)
         if self._reader is None and self._bytes > _WORTH_A_PROCESS and len(site.hosts) <= _MAX_HOSTS:

@@ -47,7 +47,7 @@ class RenderingMiddleware(Component):
         page, trees = read_page(response, self.session)
         if not trees or not page.raw or page.reason or page.redirect or not page.size:
             return response
-        if not (why := "render=rendered" if self.options.render == "rendered" else page.raw.script_sign):
+        if not (why := self.session.renders_all or page.raw.script_sign):
             return response
         document = self._document(page, trees[0].source, response)
         work = asyncio.ensure_future(self._render(page.url, *document, bool(page.raw.needs_browser)))

@@ -44,7 +44,7 @@ class WitnessMiddleware(Component):
             await self._question(host, login=True, near=self._by_folder.get(_folder(request.url)))
         elif response.status in _DOWN:
             await self._question(host, login=False)
-        elif response.status == 200 and request.meta["visit"].page and "walk" not in request.meta:
+        elif response.status in (200, 304) and request.meta["visit"].page and "walk" not in request.meta:
             host.witnesses.append(request.url)
             if request.meta.get("logged_in"):
                 self._remember(request.url, response)
@@ -79,7 +79,7 @@ class WitnessMiddleware(Component):
             and redirect.url
             and (traps.is_login(redirect.url) or not self.session.scope.internal(redirect.url))
         )
-        form = request.url not in self._unseen and _PASSWORD_FIELD.search(response.body)
+        form = request.url not in self._unseen and _has_password_field(response)
         return bool(to_login or response.status in (401, 403) or form)
 
     async def _question(self, host: Host, *, login: bool, near: str | None = None) -> None:
@@ -137,6 +137,12 @@ class WitnessMiddleware(Component):
             raise Postponed from None
         except Exception:
             return None
+
+
+def _has_password_field(response: Response) -> bool:
+    if response.status == 304 and (before := response.meta.get("before")):
+        return any(form.has_password for form in before.raw.forms)
+    return bool(_PASSWORD_FIELD.search(response.body))
 
 
 def _folder(url: str) -> str:

@@ -71,3 +71,8 @@ class Limits(BaseModel):
     lastmod_uniform_percent: int = Field(
         default=90, ge=0, le=100, description="Percent of a sitemap's entries with one lastmod"
     )
+    words_changed_percent: int = Field(default=20, ge=0, description="Percent by which a page's words have moved")
+    content_kept_percent: int = Field(default=90, ge=0, le=100, description="Percent of a text that is kept, at least")
+    depth_changed_clicks: int = Field(default=2, ge=1, description="Clicks by which a page has moved")
+    links_changed_percent: int = Field(default=50, ge=0, description="Percent by which a page's links have moved")
+    sitemap_shrink_percent: int = Field(default=10, ge=0, le=100, description="Percent by which the sitemaps shrank")

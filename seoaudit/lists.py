@@ -15,7 +15,7 @@ from seoaudit.errors import UsageError
 
 Row = tuple[str, list[str]]  # where it stands, and its cells
 _SAMPLE = 200
-_ADDRESS = re.compile(r"https?://\S|(?:(?:[\w-]+\.)+[^\W\d]{2,}|localhost|\d+(?:\.\d+){3})(?::\d+)?(?:[/?#]|$)", re.I)
+ADDRESS = re.compile(r"https?://\S|(?:(?:[\w-]+\.)+[^\W\d]{2,}|localhost|\d+(?:\.\d+){3})(?::\d+)?(?:[/?#]|$)", re.I)
 _MARKS = "\t;,|"
 _COMMENT = re.compile(r"\s*#(?!\d*(?:[\t;,|]|$))")  # "#" and "#1" head and number rows
 _HEADER = re.compile(r"(?:page[ _-]?|full[ _-]?)?(?:urls?|address(?:es)?|loc)|(?:top |landing )?pages?|links?", re.I)
@@ -32,7 +32,7 @@ def read_urls(name: str) -> Iterator[str]:
         started = False
         for place, cells in chain(sample, rows):
             cell = cells[column] if column < len(cells) else ""
-            if _ADDRESS.match(cell) and (url := _entry(cell, f"{file}, {place}")):
+            if ADDRESS.match(cell) and (url := entry_url(cell, f"{file}, {place}")):
                 started, count = True, count + 1
                 yield url
             elif cell and not _HEADER.fullmatch(cell) and (started or re.match(r"/|\w+:?//", cell)):
@@ -41,7 +41,7 @@ def read_urls(name: str) -> Iterator[str]:
         raise UsageError(f"{file} holds no addresses such as https://example.com/page")
 
 
-def _entry(cell: str, place: str) -> str | None:
+def entry_url(cell: str, place: str) -> str | None:
     cell = re.split(r"\s#", cell)[0]
     require_utf8(cell, place)
     if re.search(r"\shttps?://|\n", cell, re.I):
@@ -49,11 +49,11 @@ def _entry(cell: str, place: str) -> str | None:
     return urls.typed_url(cell)
 
 
-def sheets(file: Path) -> Iterator[Iterator[Row]]:
+def sheets(file: Path, columns: int = 1) -> Iterator[Iterator[Row]]:
     """The rows that hold something, of each sheet of a workbook or of a text file."""
     if file.suffix.lower() in (".xls", ".ods", ".numbers"):
         raise UsageError(f"{file}: save it as xlsx, CSV or text")
-    for rows in _workbook(file) if file.suffix.lower() in (".xlsx", ".xlsm") else [_text(file)]:
+    for rows in _workbook(file) if file.suffix.lower() in (".xlsx", ".xlsm") else [_text(file, columns)]:
         trimmed = ((place, [cell.strip().strip("\u200b\ufeff") for cell in cells]) for place, cells in rows)
         yield ((place, cells) for place, cells in trimmed if any(cells) and not _COMMENT.match(cells[0]))
 
@@ -62,12 +62,12 @@ def _url_column(file: Path, rows: list[Row]) -> int | None:
     full = Counter(
         n for _, cells in rows for n, cell in enumerate(cells) if cell.lower().startswith("http") and "//" in cell
     )
-    counts = full or Counter(n for _, cells in rows for n, cell in enumerate(cells) if _ADDRESS.match(cell))
+    counts = full or Counter(n for _, cells in rows for n, cell in enumerate(cells) if ADDRESS.match(cell))
     for _, cells in rows:
-        if any(map(_ADDRESS.match, cells)):
+        if any(map(ADDRESS.match, cells)):
             break
         for n, cell in enumerate(cells):
-            if _HEADER.fullmatch(cell) and any(n < len(row) and _ADDRESS.match(row[n]) for _, row in rows):
+            if _HEADER.fullmatch(cell) and any(n < len(row) and ADDRESS.match(row[n]) for _, row in rows):
                 return n
     if len(counts) > 1:
         columns = " and ".join(str(n + 1) for n in sorted(counts))
@@ -75,11 +75,13 @@ def _url_column(file: Path, rows: list[Row]) -> int | None:
     return next(iter(counts), None)
 
 
-def _text(file: Path) -> Iterator[Row]:
+def _text(file: Path, columns: int) -> Iterator[Row]:
     lines = io.StringIO(read_text(file), newline=None).readlines()
     # Blanked before parsing, since a quote in a comment would open a cell.
     lines = ["\n" if _COMMENT.match(line) else line for line in lines]
-    reader = csv.reader(lines, delimiter=_separator(file, lines), skipinitialspace=True)
+    reader = csv.reader(
+        lines, delimiter=_separator(file, lines) if columns == 1 else _between_addresses(lines), skipinitialspace=True
+    )
     place = "line 1"
     try:
         for cells in reader:
@@ -94,7 +96,7 @@ def _text(file: Path) -> Iterator[Row]:
 def _separator(file: Path, lines: list[str]) -> str:
     """Of the marks only a tab cannot be part of a URL, so any other has to show that it separates cells."""
     sample = list(islice(filter(None, (line.strip(" \n") for line in lines)), _SAMPLE))
-    data = [line for line in sample if any(map(_ADDRESS.match, _cells(line, _MARKS)))]
+    data = [line for line in sample if any(map(ADDRESS.match, _cells(line, _MARKS)))]
     if not data:
         return "\t"
     above = sample[: sample.index(data[0])]
@@ -107,12 +109,19 @@ def _separator(file: Path, lines: list[str]) -> str:
         return "\t"
     mark = min(shared, key=lambda mark: mark not in "".join(above[-1:]))
     if mark in "".join(above) or any(
-        not _ADDRESS.match(line) or re.search(r"[\s\"]|[;,|]$|.https?://", line) for line in data
+        not ADDRESS.match(line) or re.search(r"[\s\"]|[;,|]$|.https?://", line) for line in data
     ):
         return mark
     raise UsageError(
         f"{file}: '{mark}' in '{data[0][:200]}' may be part of the address or may end it; "
         f"say which with a first line, either url or url{mark}other"
+    )
+
+
+def _between_addresses(lines: list[str]) -> str:
+    """The mark that a second address follows."""
+    return max(
+        "\t;,| ", key=lambda mark: sum(bool(re.search(rf'\S *[{mark}] *"?(?:https?://|/)', x)) for x in lines[:_SAMPLE])
     )
 
 
@@ -138,4 +147,4 @@ def _workbook(file: Path) -> Iterator[Iterator[Row]]:
 def _shown(value: object, hyperlink: object) -> str:
     """A cell's text, or the address behind its label."""
     text = "" if value is None else str(value)
-    return text if _ADDRESS.match(text.strip()) else getattr(hyperlink, "target", None) or text
+    return text if ADDRESS.match(text.strip()) else getattr(hyperlink, "target", None) or text

@@ -21,6 +21,7 @@ TABLES = ("pages", "issues", "links", "resources", "images", "content")
 EXPORTS = ("report", *TABLES, "xlsx", "jsonl", "sitemap", "junit", "sarif", "markdown")
 BLOCKABLE = ("images", "media", "fonts", "analytics")
 CREDENTIALS = ("auth", "headers", "cookies", "browser_state")
+SEEDS = ("start", "urls", "listed", "sitemap", "redirect_map")  # what a crawl begins from
 _STRIPPED = (*urls.TRACKING_KEYS, *urls.SESSION_KEYS)
 # What a resume may change: limits, pace, credentials and `exclude`.
 ADJUSTABLE = (
@@ -128,10 +129,15 @@ def _locale(text: str) -> str:
     return text.replace("_", "-")
 
 
-def _zone(text: str) -> str:
+def known_zone(text: str) -> str:
     if text != "UTC" and text not in (zones := available_timezones()):
         raise ValueError(unknown("time zone", text, zones))
     return text
+
+
+def _plus(value: Any) -> Any:
+    """In a form that is posted to Scrapyd, a plus arrives as a space."""
+    return value.replace(" ", "+") if isinstance(value, str) else value
 
 
 def _colour(text: str) -> str:
@@ -165,6 +171,12 @@ class Options(BaseModel):
 
     start: Url | None = Field(None, description="Start URL; a bare host gets https://")
     urls: File | None = Field(None, description="A text, CSV or xlsx list of URLs")
+    listed: Annotated[list[Url], BeforeValidator(_several)] = Field(
+        [], description="URLs as a JSON list, instead of a file"
+    )
+    redirect_map: File | None = Field(
+        None, description="A CSV or xlsx file of old URLs and the URLs that they should lead to"
+    )
     sitemap: Annotated[list[Url], BeforeValidator(_several)] = Field(
         [], description="Address of a sitemap or an RSS or Atom feed; several as a JSON list"
     )
@@ -214,13 +226,25 @@ class Options(BaseModel):
     scroll: bool = Field(False, description="Scroll down each rendered page before it is read")
     wait_for: Selector | None = Field(None, description="CSS selector that a rendered page is given time to show")
     locale: Annotated[str, AfterValidator(_locale)] = Field("en-US", description="The browser's language")
-    timezone: Annotated[str, AfterValidator(_zone)] = Field("UTC", description="The browser's time zone")
+    timezone: Annotated[str, AfterValidator(known_zone)] = Field("UTC", description="The browser's time zone")
     block: Annotated[Names, _among(BLOCKABLE)] = Field(
         list(BLOCKABLE), description=f"What the browser does not load: {', '.join(BLOCKABLE)}; all or none"
     )
     content_selector: Selector | None = Field(None, description="CSS selector of the content area")
     keep_html: bool = Field(False, description="Store each page's source")
     audit: bool = Field(True, description="Run the rules")
+    mode: Annotated[Literal["full", "delta", "validate"], Lower] = Field(
+        "full",
+        description="full; delta, which parses only what changed; or validate, which fetches only the given URLs",
+    )
+    discovery: Annotated[Literal["fresh", "known", "known+new"], BeforeValidator(_plus), Lower] = Field(
+        "fresh",
+        description="fresh; known, for the baseline's pages only; or known+new, for those and what they lead to",
+    )
+    baseline: Annotated[str | None, Lower] = Field(
+        None, description="The run to compare with, or none; by default the project's latest like run"
+    )
+    saved: str | None = Field(None, description="Take the options of this project, as `seoaudit schedule` saved them")
     project_name: Annotated[Line, Field(max_length=190)] | None = Field(
         None, description="Groups runs; by default the start's host and port"
     )
@@ -255,7 +279,9 @@ class Options(BaseModel):
             raise ValueError(f"'{start}' is a folder: add site_url, the address that it will be served at")
         if given.get("site_url") and not given.get("start"):
             given = given | {"start": str(given["site_url"]).removesuffix("/") + "/"}
-        if given.get("urls") and not given.get("start"):
+        if str(given.get("mode")).lower() == "validate":
+            given = {"scope": "page", "external": False, "resources": []} | given
+        if not given.get("start") and any(given.get(name) for name in ("urls", "listed", "redirect_map")):
             given = {"scope": "page"} | given
         if login := urls.login_in(str(given.get("start") or "")):
             given = {"auth": login} | given
@@ -263,7 +289,7 @@ class Options(BaseModel):
 
     @model_validator(mode="after")
     def _coherent(self) -> Self:
-        if not (self.start or self.urls or self.sitemap):
+        if not (self.start or self.has_list or self.sitemap):
             raise ValueError("nothing to crawl: give start, urls or sitemap, as in start=https://example.com")
         if bool(self.build) != bool(self.site_url):
             raise ValueError("site_url goes with a folder, as in: seoaudit crawl ./dist --site-url https://example.com")
@@ -290,6 +316,10 @@ class Options(BaseModel):
         if isinstance(default, bool):
             return "on" if default else "off"
         return ",".join(default) if isinstance(default, list) else "" if default is None else str(default)
+
+    @property
+    def has_list(self) -> bool:
+        return bool(self.urls or self.listed or self.redirect_map)
 
     @property
     def gated(self) -> bool:

@@ -102,13 +102,28 @@ class Scope:
             visit.want, visit.reason = Want.NOTHING, Reason.EXCLUDED
         return visit
 
+    def known(self, url: str, depth: int | None) -> Visit | None:
+        """A page of the baseline, if it is within this run's bounds."""
+        if not self.internal(url) or (self.options.scope != "page" and self._outside(url)):
+            return None
+        # Without a start, paths begin at the entries of the list or the sitemap.
+        return Visit(url, Want.BODY, True, True, depth, listed=not self.options.start and depth == 0)
+
     def discover(self, source: Visit, page: Page, links: list[Link]) -> list[Visit]:
         """The URLs that an answer reveals, each once."""
         found: dict[str, Visit] = {}
         for visit in self._sightings(source, page, links):
+            if not visit.hops and not visit.listed:  # a redirect is followed in every mode
+                self._narrow(visit)
             if (known := found.setdefault(visit.key, visit)) is not visit:
                 known.absorb(visit)
         return list(found.values())
+
+    def _narrow(self, visit: Visit) -> None:
+        if visit.want and self.options.mode == "validate" and (visit.page or self.site.verifies):
+            visit.want, visit.reason = Want.NOTHING, Reason.VALIDATE
+        elif visit.want and self.site.known_only and visit.page:
+            visit.want, visit.reason = Want.NOTHING, Reason.NOT_KNOWN
 
     def _sightings(self, source: Visit, page: Page, links: list[Link]) -> Iterator[Visit]:
         if page.redirect and page.redirect.url:
@@ -158,8 +173,9 @@ class Scope:
             visit.want = source.want
             return visit
         if not (internal and source.page):
-            want = Want.STATUS if internal or self.options.external or source.listed else Want.NOTHING
-            return Visit(url, want, internal, reason=Reason.UNCHECKED, hops=hops)
+            given = source.listed or (source.spared and bool(self.options.redirect_map))
+            want = Want.STATUS if internal or self.options.external or given else Want.NOTHING
+            return Visit(url, want, internal, reason=Reason.UNCHECKED, spared=given, hops=hops)
         outside = self._outside(url) and not (source.first or self.options.scope == "page")
         want = Want.STATUS if outside else Want(source.want)
         return Visit(url, want, True, True, source.depth, spared=source.spared, first=source.first, hops=hops)

@@ -38,6 +38,7 @@ class Seeds:
                 self.session.stop("failed", f"the sitemap {page.url} {trouble}")
                 return False
         page.set_aside = self.site.blanket_noindex
+        page.home = visit.role == Role.URL and page.url == self.site.home
         return True
 
     def _start_trouble(self, page: Page) -> str | None:

@@ -15,10 +15,12 @@ from seoaudit.crawl.session import Session
 from seoaudit.extract.page import is_html, read_body
 from seoaudit.extract.rendered import mark_unrendered
 from seoaudit.extract.sitemap import read_sitemap, sitemap_links
+from seoaudit.extract.unchanged import can_stand_in, conditions
 from seoaudit.item import PageItem
 from seoaudit.model import Outcome, Page, Reason, Result, Role, Visit
 from seoaudit.options import Options
 from seoaudit.probes import probes
+from seoaudit.store.blobs import unpack
 from seoaudit.urls import origin
 
 from .seeds import Seeds
@@ -39,6 +41,7 @@ class SiteSpider(Spider):
         spider.session.apply_settings()
         spider.seeds = Seeds(spider.session)
         spider.session.shares_html |= cls is not SiteSpider
+        spider.session.choose_mode()
         return spider
 
     async def start(self) -> AsyncIterator[Any]:
@@ -50,7 +53,12 @@ class SiteSpider(Spider):
     def request_for(self, visit: Visit) -> Request:
         """The request for a URL that the frontier hands out."""
         callback = self.parse if visit.page and visit.role == Role.URL else self.parse_other
-        return request_for(visit, visit.via, callback=callback, errback=self.failed)
+        request = request_for(visit, visit.via, callback=callback, errback=self.failed)
+        stored = self.session.before.pop(visit.key, None)
+        if stored and not visit.via and can_stand_in(before := unpack(stored, Page)):
+            request.meta["before"] = before
+            request.headers.update(conditions(before))
+        return request
 
     def parse(self, response: Response, **kwargs: Any) -> Iterator[Any]:
         """Yields the `PageItem` of an internal page URL."""

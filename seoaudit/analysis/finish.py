@@ -6,6 +6,7 @@ from functools import partial
 from sqlalchemy import Executable, delete, select
 
 from seoaudit.analysis.graph import store_graph
+from seoaudit.analysis.migration import store_verdicts
 from seoaudit.analysis.redirects import store_chains
 from seoaudit.analysis.similarity import store_clusters
 from seoaudit.model import Finding, Outcome, Reason
@@ -27,6 +28,8 @@ def finish_steps(run: Run, runner: Runner) -> Iterator[Step]:
     yield "unvisited URLs", partial(_close_frontier, run)
     yield "redirect chains", partial(store_chains, run)
     yield "link graph", partial(store_graph, run)
+    if run.options.redirect_map:
+        yield "redirect map", partial(store_verdicts, run)
     if run.options.audit:
         yield from _site_steps(run, runner)
 
@@ -57,8 +60,10 @@ def _site_steps(run: Run, runner: Runner) -> Iterator[Step]:
     yield "near duplicates", partial(store_clusters, run)
     yield "site rules", partial(_erase, run, "site")
     tables = RunTables(run, measure(run))
+    if tables.baseline:  # otherwise what was found against one that has been deleted stays
+        yield "site rules", partial(_erase, run, "baseline")
     for rule in runner.site_rules():
-        if not (rule.complete and tables.coverage.gap):
+        if not (rule.complete and tables.coverage.gap) and (tables.baseline or not rule.baseline):
             yield "site rules", partial(_store, run, runner, runner.check_site(rule, tables))
     for rule in runner.rules.values():
         for general in rule.replaces:

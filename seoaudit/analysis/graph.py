@@ -33,14 +33,16 @@ class Graph:
         self.tiebreak = np.zeros(self.size, np.int64)  # ids depend on the order of the crawl, hashes do not
         self.outlinks = np.zeros(self.size, np.int32)
         self.offset = np.zeros(self.size, np.int64)
+        self.known_depth = np.full(self.size, UNREACHED, np.int32)
         self.roots: list[int] = []
-        query = select(urls.c.id, urls.c.hash, urls.c.redirect_id, urls.c.listed, urls.c.first)
+        query = select(urls.c.id, urls.c.hash, urls.c.redirect_id, urls.c.listed, urls.c.first, urls.c.known_depth)
         has_start = bool(run.options.start)
         for rows in chunks(run.database.stream(query.where(urls.c.run_id == run.id, urls.c.page)), 10_000):
             ids = [row[0] for row in rows]
             self.is_page[ids] = True
             self.tiebreak[ids] = [row[1] for row in rows]
             self.redirect[ids] = [row[2] or 0 for row in rows]
+            self.known_depth[ids] = [UNREACHED if row[5] is None else row[5] for row in rows]
             self.roots += [row[0] for row in rows if row[3] and (row[4] or not has_start)]
         written = 0
         for url_id, edges in run.database.stream(select(pages.c.url_id, pages.c.edges).filter_by(run_id=run.id)):
@@ -66,8 +68,12 @@ class Graph:
             np.add.at(followed, targets[targets > 0], 1)
         return every, followed
 
-    def paths(self) -> tuple[Ints, Ints]:
-        """Each URL's clicks from the start, and the URL before it on that path. A redirect is no click."""
+    def paths(self, *, known: bool = True) -> tuple[Ints, Ints]:
+        """Each URL's clicks from the start, and the URL before it on that path. A redirect is no click.
+
+        With `known`, a page of the baseline is no deeper than it was there.
+        """
+        last_known = int(self.known_depth.max()) if known else UNREACHED
         depth, parent = np.full(self.size, UNREACHED, np.int32), np.zeros(self.size, np.int32)
 
         def reach(pairs: Iterator[tuple[Ints, Ints]], clicks: int) -> Ints:
@@ -81,7 +87,10 @@ class Graph:
 
         level, clicks = self._sorted(np.array(self.roots, np.int32)), 0
         depth[level] = 0
-        while len(level):
+        while len(level) or clicks <= last_known:
+            if clicks <= last_known:
+                depth[joining := np.flatnonzero((self.known_depth == clicks) & (depth == UNREACHED))] = clicks
+                level = self._sorted(np.concatenate([level, joining]))
             hop = level
             while len(hop := reach(iter([(hop, self.redirect[hop])]), clicks)):
                 level = np.concatenate([level, hop])
@@ -119,7 +128,8 @@ def load_graph(run: Run) -> Iterator[Graph]:
 
 def store_graph(run: Run) -> None:
     with load_graph(run) as graph:
-        (depth, parent), (inlinks, followed), rank = graph.paths(), graph.inlinks(), graph.pagerank()
+        (clicks, parent), (inlinks, followed), rank = graph.paths(known=False), graph.inlinks(), graph.pagerank()
+        depth = graph.paths()[0] if graph.known_depth.max() > UNREACHED else clicks
     every = np.flatnonzero(graph.is_page)
     for start in range(0, len(every), _PAGES_AT_ONCE):
         ids = every[start : start + _PAGES_AT_ONCE]
@@ -127,6 +137,7 @@ def store_graph(run: Run) -> None:
             "run_id": [run.id] * len(ids),
             "id": ids.tolist(),
             "depth": _known(depth[ids], depth[ids] != UNREACHED),
+            "clicks": _known(clicks[ids], clicks[ids] != UNREACHED),
             "parent_id": _known(parent[ids], parent[ids] != 0),
             "inlinks": inlinks[ids].tolist(),
             "followed_inlinks": followed[ids].tolist(),

@@ -3,14 +3,29 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from sqlalchemy import select
+from sqlalchemy import ColumnElement, select
 
 from seoaudit.scope import MAX_HOPS
 from seoaudit.store.bulk import chunks
 from seoaudit.store.runs import Run
 from seoaudit.store.schema import AnyRow, urls
 
-_HOP = [urls.c[name] for name in ("id", "url", "status", "reason", "redirect_id", "redirect_how", "sets_cookie", "via")]
+_HOP = [
+    urls.c[name]
+    for name in (
+        "id",
+        "url",
+        "status",
+        "reason",
+        "redirect_id",
+        "redirect_how",
+        "sets_cookie",
+        "via",
+        "indexable",
+        "noindex",
+        "disallowed",
+    )
+]
 
 
 @dataclass
@@ -30,9 +45,10 @@ def _answer(step: AnyRow) -> str:
     return "refresh" if step.redirect_how in ("meta", "header") else str(step.status or step.reason or "queued")
 
 
-def chains(run: Run) -> Iterator[Chain]:
+def chains(run: Run, which: ColumnElement[bool] | None = None) -> Iterator[Chain]:
+    """By default, from every URL that redirects."""
     hops = select(*_HOP).filter_by(run_id=run.id)
-    for starts in chunks(run.database.stream(hops.where(urls.c.redirect_id.is_not(None)))):
+    for starts in chunks(run.database.stream(hops.where(urls.c.redirect_id.is_not(None) if which is None else which))):
         known = {row.id: row for row in starts}
         for _ in range(MAX_HOPS + 1):
             if not (missing := {row.redirect_id for row in known.values()} - known.keys() - {None}):

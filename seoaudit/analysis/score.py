@@ -27,8 +27,12 @@ def _score(penalties: Iterable[float], strictness: int = 1) -> int:
 
 def scores(issues: list[dict[str, Any]], rules: dict[str, Rule], pages: int) -> tuple[int, dict[str, int]]:
     """Overall, and by category."""
+    # A change is no fault of its own, and the score of a site does not depend on its past.
+    issues = [issue for issue in issues if not (issue["rule"] in rules and rules[issue["rule"]].baseline)]
     penalties = [(issue["category"], penalty(issue, rules.get(issue["rule"]), pages)) for issue in issues]
-    categories = {rule.category for rule in rules.values()} | {category for category, _ in penalties}
+    categories = {rule.category for rule in rules.values() if not rule.baseline} | {
+        category for category, _ in penalties
+    }
     return _score(share for _, share in penalties), {
         name: _score((share for category, share in penalties if category == name), CATEGORY_STRICTNESS)
         for name in sorted(categories)

@@ -7,6 +7,7 @@ from sqlalchemy import case, func, select
 
 from seoaudit.analysis.causes import root_causes
 from seoaudit.analysis.gate import judge
+from seoaudit.analysis.history import history
 from seoaudit.analysis.score import scores
 from seoaudit.model import Severity
 from seoaudit.rules.runner import Runner
@@ -23,12 +24,13 @@ def summarise(run: Run, runner: Runner, state: str, reason: str | None = None) -
     issues = _issues(run, runner)
     by_severity = {s.value: sum(issue["findings"] for issue in issues if issue["severity"] == s) for s in Severity}
     raised = run.database.read(select(errors).filter_by(run_id=run.id).order_by(errors.c.name))
-    return (
+    summary = (
         run.outline(state, reason)
         | {
             "complete": state == "finished" and not coverage.limits,
             "pages": coverage.requested,
             "findings": by_severity,
+            "outage": _had_outage(run, coverage),
             "limits": coverage.limits,
             "outcomes": coverage.outcomes,
             "reasons": coverage.reasons,
@@ -39,6 +41,7 @@ def summarise(run: Run, runner: Runner, state: str, reason: str | None = None) -
         }
         | (_verdict(run, runner, issues, coverage.requested) if state == "finished" else {})
     )
+    return summary | history(run, runner, summary) if state == "finished" and not run.site.verifies else summary
 
 
 def _verdict(run: Run, runner: Runner, issues: list[dict[str, Any]], total: int) -> dict[str, Any]:
@@ -47,6 +50,13 @@ def _verdict(run: Run, runner: Runner, issues: list[dict[str, Any]], total: int)
     score, by_category = scores(issues, runner.rules, total) if run.options.audit and observed else (None, {})
     fixes = root_causes(run, issues, runner.rules, total)
     return {"score": score, "scores": by_category, "fixes": fixes, "selector_missed": missed, "gate": judge(run, score)}
+
+
+def _had_outage(run: Run, coverage: Coverage) -> bool:
+    """Such a run is no baseline: all that was down would come back as new."""
+    down = (urls.c.outcome == "failed") | (urls.c.status >= 500) | (urls.c.status == 429)
+    count = run.database.scalar(select(func.count()).where(urls.c.run_id == run.id, urls.c.page, down))
+    return bool(2 * count > coverage.requested)
 
 
 def _issues(run: Run, runner: Runner) -> list[dict[str, Any]]:
@@ -73,4 +83,6 @@ def _parameters(run: Run) -> dict[str, int]:
 
 
 def _withheld(runner: Runner, coverage: Coverage) -> dict[str, str]:
-    return {rule.id: coverage.gap for rule in runner.site_rules() if rule.complete and coverage.gap} | runner.withheld
+    return {
+        rule.id: coverage.gap for rule in runner.site_rules() if rule.complete and not rule.baseline and coverage.gap
+    } | runner.withheld

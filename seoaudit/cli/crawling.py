@@ -13,6 +13,7 @@ from seoaudit.options import ADJUSTABLE, Options
 def crawl_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("url", nargs="?", metavar="URL", help="The same as --start")
     add_options(parser, Options.model_fields)
+    parser.add_argument("--job", help="An id by which the run can be found, as Scrapyd gives its jobs")
 
 
 def crawl(arguments: Namespace) -> int:
@@ -23,7 +24,9 @@ def crawl(arguments: Namespace) -> int:
             setattr(arguments, name, "on")
     if arguments.url and "start" in arguments:
         raise UsageError("give the start either as URL or as --start")
-    return run_spider(arguments, **{"start": arguments.url} if arguments.url else {})
+    return run_spider(
+        arguments, **{name: value for name, value in (("start", arguments.url), ("_job", arguments.job)) if value}
+    )
 
 
 def resume_arguments(parser: ArgumentParser) -> None:

@@ -9,9 +9,11 @@ from seoaudit.crawl.requests import headers_of
 from seoaudit.crawl.session import Session
 from seoaudit.extract.page import is_html, read_answer, read_body
 from seoaudit.extract.tree import Tree
+from seoaudit.extract.unchanged import body_hash, carry
 from seoaudit.model import Outcome, Page, Reason, Want
 from seoaudit.scope import Scope
 
+_OF_THE_BODY = ("content-length", "content-encoding", "content-type")
 logger = logging.getLogger("seoaudit")
 _read: WeakKeyDictionary[Response, tuple[Page, list[Tree]]] = WeakKeyDictionary()
 
@@ -19,14 +21,28 @@ _read: WeakKeyDictionary[Response, tuple[Page, list[Tree]]] = WeakKeyDictionary(
 def read_page(response: Response, session: Session) -> tuple[Page, list[Tree]]:
     """An internal page's facts and its parse, made once for the rendering middleware and the spider."""
     if response not in _read:
-        page = read_response(response, session.scope)
-        _read[response] = page, _parse(page, response, session)
+        before = response.meta.get("before") if is_unchanged(response) else None
+        page = read_response(response, session.scope, before if response.status == 304 else None)
+        if before:
+            carry(before, page)
+            session.crawler.stats.inc_value("seoaudit/unchanged")
+        _read[response] = page, [] if before else _parse(page, response, session)
     return _read[response]
 
 
 def remember(response: Response, page: Page) -> None:
     """The page was read elsewhere, pipelines' work included, so it has no tree."""
     _read[response] = page, []
+
+
+def is_unchanged(response: Response) -> bool:
+    """Whether a delta crawl has had this body before."""
+    if not (before := response.meta.get("before")) or "problem" in response.meta:
+        return False
+    same_type = (response.headers.get("Content-Type") or b"").decode(errors="replace") == before.header("content-type")
+    return response.status == 304 or (
+        response.status == 200 and same_type and body_hash(response.body) == before.body_hash
+    )
 
 
 def _parse(page: Page, response: Response, session: Session) -> list[Tree]:
@@ -43,8 +59,15 @@ def _parse(page: Page, response: Response, session: Session) -> list[Tree]:
     return []
 
 
-def read_response(response: Response, scope: Scope) -> Page:
+def read_response(response: Response, scope: Scope, unmodified: Page | None = None) -> Page:
+    """A 304 updates the headers of the `unmodified` page, except those that describe its body."""
     meta = response.meta
+    if unmodified:
+        fresh = {name: value for name, value in headers_of(response).items() if name not in _OF_THE_BODY}
+        page = read_answer(unmodified.url, 200, unmodified.headers | fresh, b"", scope)
+        page.size, page.wire_size = unmodified.size, unmodified.wire_size
+        page.response_ms = meta["wire"].response_ms if "wire" in meta else None
+        return page
     page = read_answer(meta["visit"].url, response.status, headers_of(response), response.body, scope)
     page.redirect = meta.get("redirect") or page.redirect
     page.bounce_status = meta.get("bounce_status")

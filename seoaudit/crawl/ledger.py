@@ -11,6 +11,7 @@ from typing import Any, TypeVar
 from seoaudit.analysis.finish import finish_steps
 from seoaudit.analysis.settle import requeue
 from seoaudit.analysis.summary import summarise
+from seoaudit.crawl.delta import carried_facts
 from seoaudit.crawl.hosts import Host
 from seoaudit.crawl.session import Session, run_finished
 from seoaudit.errors import AuditError
@@ -72,7 +73,10 @@ class Ledger:
         session.pages = receipt.pages
         for origin, until in receipt.pauses.items():
             self.hosts[origin].not_before = max(self.hosts[origin].not_before, until)
-        self.on_lease([visit for lane in sorted(receipt.leases) for visit in receipt.leases[lane]])
+        leases = [visit for lane in sorted(receipt.leases) for visit in receipt.leases[lane]]
+        if session.delta_of and leases:
+            session.before = await self.call(carried_facts, session.delta_of, session.site, leases)
+        self.on_lease(leases)
         return receipt
 
     def _ask(self, delivery: Delivery, *, may_scan: bool) -> None:
@@ -118,7 +122,7 @@ class Ledger:
             return
         if session.options.start and not session.site.home and not 0 < session.options.max_pages <= session.pages:
             raise AuditError(f"the start {session.options.start} redirects without end, or to a URL that is left out")
-        if not session.pages and not session.options.urls and not session.options.start:
+        if not session.pages and not session.options.has_list and not session.options.start:
             raise AuditError(f"no page could be requested from {', '.join(session.options.sitemap)}")
         await self.call(self._take_steps)
         if self.closing:

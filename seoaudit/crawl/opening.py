@@ -1,31 +1,26 @@
 """From a crawl's arguments to a stored run: a new one, or one to go on with."""
 
 import os
-import re
 import socket
-from collections.abc import Iterator
-from pathlib import Path
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings
-from sqlalchemy import Connection, update
 
 from seoaudit import addresses, urls
 from seoaudit.analysis.gate import exit_code
-from seoaudit.build import file_for, root_of
 from seoaudit.config import Config
 from seoaudit.crawl.addon import is_set
-from seoaudit.credentials import WITHHELD, Credentials, storable
+from seoaudit.credentials import WITHHELD
 from seoaudit.errors import AlreadyFinished, UsageError
 from seoaudit.lists import read_urls
 from seoaudit.logo import logo_url
-from seoaudit.model import Role, Site, Visit, Want
-from seoaudit.options import ADJUSTABLE, Options
-from seoaudit.scope import Scope
+from seoaudit.options import ADJUSTABLE, SEEDS, Options
+from seoaudit.redirect_map import read_map
+from seoaudit.store.baseline import top_pages
 from seoaudit.store.database import Database
-from seoaudit.store.runs import Run
-from seoaudit.store.schema import runs
-from seoaudit.store.worker import Worker
+from seoaudit.store.projects import find_project, saved_project
+from seoaudit.store.runs import ADMINISTRATOR, Run
 
 # Scrapy settings that mean the same as an option. They are the option's default, and then follow it.
 TWINS = {
@@ -58,9 +53,18 @@ def twin_defaults(settings: BaseSettings, *, resumed: bool) -> dict[str, Any]:
     return chosen
 
 
-def new_options(given: dict[str, Any], defaults: dict[str, Any]) -> tuple[Options, Config]:
+def new_options(
+    given: dict[str, Any], defaults: dict[str, Any], database: Callable[[], Database]
+) -> tuple[Options, Config]:
     config = Config.read(given.get("config"))
-    options = Options.parse(defaults | config.options | given)
+    given, saved = config.options | given, {}
+    if given.get("saved"):
+        project = saved_project(database(), given["saved"])
+        saved = project.options
+        config = config if "config" in given else Config.model_validate(project.config or {})
+    if str(given.get("mode")).lower() == "validate" and not given.keys() & SEEDS:
+        saved, given = _key_urls(database(), saved, given)
+    options = Options.parse(defaults | saved | given)
     if options.gated and not options.audit:
         raise UsageError("fail_on and min_score need the rules, so they do not go with audit=off")
     if options.accepted:
@@ -68,6 +72,19 @@ def new_options(given: dict[str, Any], defaults: dict[str, Any]) -> tuple[Option
     if options.report_logo:
         logo_url(options.report_logo)  # a bad one is refused now, and not after the crawl
     return options, config
+
+
+def _key_urls(
+    database: Database, saved: dict[str, Any], given: dict[str, Any]
+) -> tuple[dict[str, Any], dict[str, Any]]:
+    """A validation that names no URL takes the project's key URLs, else its top pages."""
+    if not (name := (saved | given).get("project_name")):
+        raise UsageError("mode=validate needs URLs, or the project_name whose key pages it is to check")
+    project = find_project(database, name)
+    if not (listed := (project and project.key_urls) or top_pages(database, name, ADMINISTRATOR)):
+        raise UsageError(f"the project {name} has neither key URLs nor a finished crawl to take its top pages from")
+    about_a_crawl = (*SEEDS, "scope", "discovery", "include", "max_pages", "baseline")
+    return {option: value for option, value in saved.items() if option not in about_a_crawl}, given | {"listed": listed}
 
 
 def resumed_options(run: Run, given: dict[str, Any], defaults: dict[str, Any]) -> Options:
@@ -96,46 +113,13 @@ def resumed_options(run: Run, given: dict[str, Any], defaults: dict[str, Any]) -
     return options
 
 
-def create_run(database: Database, options: Options, config: Config, credentials: Credentials) -> Run:
-    site = Site(private=starts_private(options))
-    scope = Scope(options, site)
-    origins: dict[str, None] = {}
-    for url in _given(options):  # a bad list is refused before anything is stored
-        if not options.start or url == options.start:
-            origins[urls.origin(url)] = None
-            scope.adopt(url)
-    if credentials and len(origins) > 1:
-        raise UsageError("credentials go to one origin only, and the list has several: name that one with start")
-    site.credential_origin = first = next(iter(origins))
-    project = options.project_name or urls.authority(f"{first}/")[:190]
-
-    def create(connection: Connection) -> int:
-        run_id = Run.create(connection, project, {}, config, site)
-        folder = re.sub(r"[^\w.-]+", "_", project).strip(".") or "site"
-        out = options.out or str(Path("audits", folder, str(run_id)).absolute())
-        connection.execute(update(runs).filter_by(id=run_id).values(options=storable(options) | {"out": out}))
-        Worker(database, run_id, scope).seed(connection, _seeds(options, scope))
-        return run_id
-
-    return Run(database, database.write(create))
-
-
-def _given(options: Options) -> Iterator[str]:
-    yield from filter(None, [options.start])
+def given_urls(options: Options, *, lists_only: bool = False) -> Iterator[str]:
+    yield from filter(None, [] if lists_only else [options.start])
     yield from read_urls(options.urls) if options.urls else ()
-    yield from options.sitemap
-
-
-def _seeds(options: Options, scope: Scope) -> Iterator[Visit]:
-    if options.start:
-        yield Visit(options.start, Want.BODY, True, True, 0, listed=True, spared=True, first=True)
-    yield from map(scope.seed, read_urls(options.urls) if options.urls else ())
-    yield from (scope.sitemap(url, given=True) for url in options.sitemap)
-    if options.build and options.site_url and not options.sitemap and urls.path(options.site_url) != "/":
-        # The usual places are at the top of the host, which this build is not.
-        sitemap = f"{root_of(options.site_url)}sitemap.xml"
-        if file_for(Path(options.build), options.site_url, sitemap):
-            yield scope.sitemap(sitemap, role=Role.GUESSED_SITEMAP)
+    yield from options.listed
+    for pair in read_map(options.redirect_map, options.start) if options.redirect_map else ():
+        yield from pair
+    yield from () if lists_only else options.sitemap
 
 
 def pinned(options: Options) -> dict[str, list[str]]:
@@ -152,7 +136,7 @@ def starts_private(options: Options) -> bool | None:
         host = urls.hostname(str(options.site_url))
         return host == "localhost" or (addresses.is_literal(host) and addresses.reach(host) != "public")
     pins, seen, private = pinned(options), set(), None
-    for host in map(urls.hostname, [options.start] if options.start else _given(options)):
+    for host in map(urls.hostname, [options.start] if options.start else given_urls(options)):
         if host not in seen:
             seen.add(host)
             try:

@@ -4,6 +4,7 @@ import asyncio
 import logging
 import time
 from collections.abc import Callable
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, Self
 
@@ -12,8 +13,10 @@ from scrapy.crawler import Crawler
 from seoaudit.browser.find import ADVICE, find_browser, why_none
 from seoaudit.config import read_text
 from seoaudit.crawl import opening
+from seoaudit.crawl.delta import why_in_full
 from seoaudit.crawl.hosts import Hosts
 from seoaudit.crawl.jobdir import JobDir
+from seoaudit.crawl.seeding import create_run
 from seoaudit.credentials import Credentials, storable
 from seoaudit.errors import AuditError, UsageError
 from seoaudit.export.webhook import address_of
@@ -40,6 +43,7 @@ class Session:
         rules = load_rules(opening.setting(settings, "SEOAUDIT_RULE_MODULES"))
         self.jobdir = JobDir(settings["JOBDIR"]) if settings["JOBDIR"] else None
 
+        @cache
         def database() -> Database:
             address = opening.setting(settings, "SEOAUDIT_DATABASE_URL")
             patience = float(opening.setting(settings, "SEOAUDIT_DATABASE_PATIENCE") or PATIENCE)
@@ -52,7 +56,7 @@ class Session:
         if run:
             options, config = opening.resumed_options(run, given, defaults), run.config
         else:
-            options, config = opening.new_options(given, defaults)
+            options, config = opening.new_options(given, defaults, database)
         browser = opening.setting(settings, "SEOAUDIT_BROWSER_PATH")
         if options.render == "rendered" and not find_browser(browser):
             raise AuditError(f"render=rendered needs a browser, and {why_none(browser)}. {ADVICE}")
@@ -64,7 +68,7 @@ class Session:
         self.runner = Runner(rules, config, options)
         self.runner.check_config(pipelines=bool(settings.getdict("ITEM_PIPELINES")))
         address_of(options.webhook or "")  # an unset variable is refused now, and not at the end
-        self.run = run or opening.create_run(database(), options, config, self.credentials)
+        self.run = run or create_run(database(), options, config, self.credentials)
         self.options = options.model_copy(update={"out": self.run.options.out})
         self.site = self.run.site
         if self.site.private is None and self.resumed:
@@ -81,11 +85,22 @@ class Session:
         self.ending: tuple[str, str | None] | None = None  # the state and its reason
         self.phase: str | None = None
         self.pages = self.run.row.pages
+        self.delta_of: Run | None = None  # the baseline, where unchanged pages are carried forward from it
+        self.before: dict[str, bytes] = {}  # the baseline's facts of the leased pages
         self._closing: asyncio.Future[None] | None = None
 
     @classmethod
     def of(cls, crawler: Crawler) -> Self:
         return crawler.spider.session  # type: ignore[union-attr, no-any-return]
+
+    @cached_property
+    def renders_all(self) -> str | None:
+        """The option that has every page rendered. A verification renders as its run did, so that the two compare."""
+        if self.options.render == "rendered":
+            return "render=rendered"
+        validates = self.options.mode == "validate" and self.options.render == "auto" and not self.site.verifies
+        browser = opening.setting(self.crawler.settings, "SEOAUDIT_BROWSER_PATH")
+        return "mode=validate" if validates and find_browser(browser) else None
 
     def _take_over(self, job_id: str | None) -> None:
         run = self.run
@@ -100,6 +115,16 @@ class Session:
             run.update(options=storable(self.options))
         run.refresh()
         logger.info("%s run %d of %s", "Resuming" if self.resumed else "Starting", run.id, run.row.project)
+
+    def choose_mode(self) -> None:
+        if self.options.mode == "delta":
+            self.site.in_full = why_in_full(self.run, self.options, shares_html=self.shares_html)
+            self.delta_of = None if self.site.in_full else self.run.baseline()
+            self.save_site()
+            if self.site.in_full:
+                logger.info("Crawling in full, since %s", self.site.in_full)
+        if self.options.discovery != "fresh" and not self.run.row.baseline_id:
+            logger.info("Discovering afresh, since there is no baseline to know pages from")
 
     def apply_settings(self) -> None:
         settings, options = self.crawler.settings, self.options

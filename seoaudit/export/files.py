@@ -15,7 +15,8 @@ from seoaudit.options import TABLES
 from seoaudit.rules.runner import Runner
 from seoaudit.store.reader import columns, rows
 from seoaudit.store.runs import Run
-from seoaudit.store.views import VIEWS
+from seoaudit.store.schema import mappings
+from seoaudit.store.views import VIEWS, redirect_map
 
 # The module and function of each format. They are imported when they are asked for, since some are slow to load.
 _WRITERS = {
@@ -41,6 +42,12 @@ class Audit:
 
 def export(audit: Audit, names: Iterable[str]) -> list[str]:
     written = []
+    if audit.run.options.redirect_map:
+        query = redirect_map().where(mappings.c.run_id == audit.run.id)
+        write_csv(
+            audit.folder / "redirect_map.csv", list(query.selected_columns.keys()), audit.run.database.stream(query)
+        )
+        written.append("redirect_map.csv")
     for name in sorted(names, key=lambda name: name not in TABLES):  # the report names the files that are beside it
         if name in TABLES:
             write_csv(audit.folder / f"{name}.csv", columns(audit.run, VIEWS[name]), rows(audit.run, VIEWS[name]))

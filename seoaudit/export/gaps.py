@@ -14,6 +14,8 @@ _WHY = {
     Reason.MAX_DEPTH: "Beyond the depth limit",
     Reason.MAX_QUERY_VARIANTS: "More variants of a URL whose others were duplicates",
     Reason.SCOPE: "Outside the scope of the crawl",
+    Reason.NOT_KNOWN: "Not among the baseline's pages, which are all that discovery=known crawls",
+    Reason.VALIDATE: "A validation follows no links",
     Reason.EXCLUDED: "Left out by include or exclude",
     Reason.ACTION: "Requesting them would act, as logging out does",
     Reason.NOFOLLOW: "Reached only by nofollow links",

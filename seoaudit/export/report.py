@@ -34,9 +34,8 @@ def asset(name: str) -> str:
     return resources.files("seoaudit.export").joinpath("assets", name).read_text("utf-8")
 
 
-def write_report(audit: Audit) -> list[str]:
-    run, summary, options = audit.run, audit.summary, audit.run.options
-    origin = urls.origin(home) if (home := run.site.home) else None
+def templates(origin: str | None) -> Environment:
+    """URLs of that origin are shown as paths."""
     environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
     environment.filters |= {
         "number": "{:,}".format,
@@ -45,6 +44,13 @@ def write_report(audit: Audit) -> list[str]:
         "label": lambda name: _CATEGORY_NAMES.get(name) or name.replace("-", " ").capitalize(),
         "local": lambda text: re.sub(rf"(?<!\S){re.escape(origin)}/", "/", text) if origin else text,
     }
+    environment.filters["day"] = lambda moment: f"{(day := datetime.fromtimestamp(moment, UTC)).day} {day:%b}"
+    return environment
+
+
+def write_report(audit: Audit) -> list[str]:
+    run, summary, options = audit.run, audit.summary, audit.run.options
+    environment = templates(urls.origin(home) if (home := run.site.home) else None)
     shape, script = profile(run), asset("report.js")
     page = environment.from_string(asset("report.html")).generate(
         summary=summary,

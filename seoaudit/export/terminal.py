@@ -41,6 +41,13 @@ def plain(text: object) -> str:
     return _CONTROL.sub("\ufffd", str(text))
 
 
+def changes_line(counts: dict[str, Any]) -> str:
+    urls, findings = (
+        ", ".join(f"{n:,} {name}" for name, n in counts[kind].items() if n) for kind in ("urls", "findings")
+    )
+    return f"URLs {urls or 'unchanged'}; findings {findings or 'none'}"
+
+
 def command(name: str, run: Run) -> str:
     """What to type for this run. Words in capitals stand for secrets, which are never shown."""
     words = ["seoaudit", name, str(run.id)]
@@ -118,6 +125,12 @@ def _place(fix: dict[str, Any]) -> str:
 
 def _notes(summary: dict[str, Any]) -> list[str]:
     notes = []
+    if changes := summary.get("changes"):
+        scores = [str(point["score"]) for point in summary["trend"][-6:] if point["score"] is not None]
+        trend = f" Scores so far: {', '.join(scores)}." if len(scores) > 1 else ""
+        notes.append(f"Since run {changes['baseline']}: {changes_line(changes)}.{trend}")
+    if summary["in_full"]:
+        notes.append(f"Crawled in full, since {summary['in_full']}.")
     others = [f"{number:,} {outcome}" for outcome, number in summary["outcomes"].items() if outcome != "fetched"]
     if others:
         notes.append(f"Page URLs without an answer: {', '.join(others)}. Each has its reason in pages.csv.")

@@ -10,6 +10,7 @@ from w3lib.encoding import html_body_declared_encoding, http_content_type_encodi
 from seoaudit.extract.directives import read_directives, read_refresh
 from seoaudit.extract.html import read_html
 from seoaudit.extract.tree import Tree, parse
+from seoaudit.extract.unchanged import body_hash
 from seoaudit.model import Alternate, Canonical, Kind, Link, Mark, Page, Reason, Redirect
 from seoaudit.scope import Scope
 from seoaudit.urls import web_url
@@ -100,7 +101,7 @@ def is_html(page: Page) -> bool:
 def read_body(page: Page, body: bytes, scope: Scope, *, keep: bool = False) -> Tree:
     """Parse an HTML answer into `page.raw`."""
     parsed = parse(body, page.header("content-type"), page.url)
-    page.encoding = parsed.encoding
+    page.encoding, page.body_hash = parsed.encoding, body_hash(body)
     early = read_bom(body)[0] or html_body_declared_encoding(body[:1024] + b" ")
     page.encoding_declared = bool(early or http_content_type_encoding(page.header("content-type")))
     page.undecodable_bytes = "\ufffd" in parsed.source and b"\xef\xbf\xbd" not in body

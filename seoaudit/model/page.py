@@ -47,6 +47,8 @@ class Reason(StrEnum):
     MAX_QUERY_VARIANTS = "max_query_variants"
     SCOPE = "scope"
     EXCLUDED = "excluded"
+    NOT_KNOWN = "not_known"
+    VALIDATE = "validate"
     ACTION = "action"
     NOFOLLOW = "nofollow"
     TRAP = "trap"
@@ -82,6 +84,7 @@ class Page(Struct, omit_defaults=True, dict=True):
     undecodable_bytes: bool = False
     size: int | None = None
     wire_size: int | None = None
+    body_hash: int | None = None
     response_ms: int | None = None
     redirect: Redirect | None = None
     disallowed: str | None = None  # the robots.txt rule that bars Googlebot

@@ -90,6 +90,9 @@ class Site(Struct):
     home_has_login: bool = False
     blanket_noindex: str | None = None
     credential_origin: str | None = None
+    known_only: bool = False  # discovery=known, and there is a baseline to know pages from
+    in_full: str | None = None  # why a delta run carries nothing forward
+    verifies: int | None = None  # the run whose findings this passing one rechecks
 
 
 class Result(Struct):

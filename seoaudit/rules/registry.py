@@ -65,6 +65,7 @@ class Rule:
     enabled: bool = True
     sitewide: bool = False
     fatal: bool = False
+    baseline: bool = False
     replaces: tuple[str, ...] = ()
 
     @property
@@ -120,15 +121,25 @@ def site_rule(
     enabled: bool = True,
     sitewide: bool = False,
     fatal: bool = False,
+    baseline: bool = False,
     replaces: tuple[str, ...] = (),
 ) -> Callable[[SiteCheck], SiteCheck]:
     """Declare a check of the whole run. With `complete`, it is withheld unless every page of the site was seen.
 
     A `sitewide` finding is reported once, yet weighs as if every page had it. A `fatal` one keeps pages out of search.
     `replaces` names less specific rules, whose findings on the same URL are removed at the finish.
+    A `baseline` rule compares with `run.baseline`, and runs only where there is one.
     """
     return lambda check: _declare(
-        check, rule_id, severity, complete=complete, enabled=enabled, sitewide=sitewide, fatal=fatal, replaces=replaces
+        check,
+        rule_id,
+        severity,
+        complete=complete,
+        enabled=enabled,
+        sitewide=sitewide,
+        fatal=fatal,
+        baseline=baseline,
+        replaces=replaces,
     )
 
 

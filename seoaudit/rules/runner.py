@@ -128,7 +128,10 @@ class Runner:
                 for hit in hits:
                     profile = self.profile(addresses.get(hit.url_id))
                     if rule.id in profile.rules:
-                        yield hit.url_id or run.home_id, profile.finding(rule, hit, "site")
+                        yield (
+                            hit.url_id or run.home_id,
+                            profile.finding(rule, hit, "baseline" if rule.baseline else "site"),
+                        )
         except Exception as error:
             if isinstance(error, StoreError) and not error.in_query:
                 raise

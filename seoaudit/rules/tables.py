@@ -41,6 +41,7 @@ class RunTables:
         self.site = run.site
         self.limits = run.config.thresholds
         self.coverage = coverage
+        self.baseline = run.baseline()
 
     def rows(self, query: Executable) -> Iterator[AnyRow]:
         return self.stored.database.stream(query)

@@ -16,6 +16,7 @@ class Coverage:
     outcomes: dict[str, int]  # page URLs by outcome; "queued" for those that have none yet
     reasons: dict[str, int]  # page URLs without a whole answer, by reason
     limits: list[str]  # the options that cut the crawl short
+    unread: str | None  # why some requested pages did not show their links
     gap: str | None  # why pages of the site, and so links, may have been missed
 
     @property
@@ -37,16 +38,26 @@ def measure(run: Run) -> Coverage:
             if reason:
                 reasons[reason] = reasons.get(reason, 0) + count
     limits = [limit.value for limit in LIMITS if limit in cut]
-    return Coverage(dict(sorted(outcomes.items())), dict(sorted(reasons.items())), limits, _gap(run, limits, reasons))
+    unread = _unread(run, reasons)
+    gap = _left_out(run, limits, reasons) or unread
+    return Coverage(dict(sorted(outcomes.items())), dict(sorted(reasons.items())), limits, unread, gap)
 
 
-def _gap(run: Run, limits: list[str], reasons: dict[str, int]) -> str | None:
+def _left_out(run: Run, limits: list[str], reasons: dict[str, int]) -> str | None:
+    if run.site.known_only:
+        return "discovery=known looks for no new pages"
+    if run.options.mode == "validate" and not run.site.verifies:
+        return "a validation follows no links"
     if limits:
         return f"{limits[0]} cut the crawl short"
     if not run.options.start:
         return "the crawl had no start page"
     if run.options.scope == "page" or Reason.SCOPE in reasons or Reason.EXCLUDED in reasons:
         return "scope, include or exclude left pages out"
+    return None
+
+
+def _unread(run: Run, reasons: dict[str, int]) -> str | None:
     # A few broken pages are on every site, but any that was not read may hold the only link to another.
     refused = select(func.count()).select_from(urls).filter_by(run_id=run.id).where(urls.c.page, urls.c.status == 429)
     unread = select(func.count()).select_from(pages).filter_by(run_id=run.id).where(pages.c.needs_browser)

@@ -13,6 +13,7 @@ import msgspec
 import psutil
 from sqlalchemy import Connection, delete, func, insert, select, update
 
+from seoaudit import __version__
 from seoaudit.config import Config
 from seoaudit.errors import UsageError
 from seoaudit.model import Severity, Site
@@ -54,6 +55,11 @@ class Run:
             raise UsageError(f"there is no run {name} in {database.name}")
         return cls(database, run_id)
 
+    def baseline(self) -> "Run | None":
+        """Unless it has been deleted."""
+        found = self.database.scalar(select(runs.c.id).filter_by(id=self.row.baseline_id, state="finished"))
+        return Run(self.database, found) if found else None
+
     def refresh(self) -> None:
         rows = self.database.read(select(runs).where(runs.c.id == self.id))
         if not rows:
@@ -94,7 +100,11 @@ class Run:
             "run": self.id,
             "project": self.row.project,
             "job_id": self.row.job_id,
+            "version": __version__,
             "start": self.options.start,
+            "mode": self.options.mode,
+            "in_full": self.site.in_full,
+            "events": ["failed"] if state == "failed" else [],
             "state": state,
             "reason": reason,
             "complete": False,

@@ -83,6 +83,7 @@ runs = _table(
     Column("config", Json, nullable=False),
     Column("site", Json, nullable=False),
     Column("summary", Json),
+    Column("baseline_id", Integer),  # which may since have been deleted
     Column("created", Double, nullable=False),
     Column("ended", Double),
     Column("seconds", Double, nullable=False, default=0),
@@ -165,6 +166,8 @@ urls = _table(
     Column("chain", TEXT),
     Column("chain_hops", SmallInteger),
     Column("chain_loops", Boolean),
+    Column("clicks", Integer),  # by this run's own links; `depth` may also rest on `known_depth`
+    Column("known_depth", Integer),
     Column("parent_id", Integer),
     Column("inlinks", Integer),
     Column("followed_inlinks", Integer),
@@ -288,6 +291,45 @@ findings = _table(
 )
 
 fields = _table("fields", _key("run_id"), _key("url_id"), _key("name", String(190)), Column("value", TEXT))
+
+mappings = _table(
+    "mappings",
+    _key("run_id"),
+    _key("number"),
+    Column("url_id", Integer),
+    Column("expected", TEXT),
+    Column("verdict", String(16)),
+    Column("hops", SmallInteger),
+    Index("mappings_by_url", "run_id", "url_id"),
+)
+
+projects = _table(
+    "projects",
+    _key("owner", String(190)),
+    _key("name", String(190)),
+    Column("options", Json),
+    Column("config", Json),
+    Column("key_urls", Json),
+    Column("keep", Integer),
+)
+
+schedules = _table(
+    "schedules",
+    Column("id", Integer, primary_key=True),
+    Column("project", String(190)),
+    Column("mode", String(16)),
+    Column("every", String(190)),
+    Column("first", String(32)),  # a wall time in `zone`
+    Column("zone", String(64)),
+    Column("until", Double),
+    Column("due", Double),  # null once it has ended
+    Column("scrapyd", TEXT),
+    Column("scrapyd_project", String(190)),
+    Column("job_id", String(190)),  # of the last launch
+    Column("launched", Double),
+    Column("watching", Boolean),  # that job has not been seen to end
+    sqlite_autoincrement=True,
+)
 
 variants = _table(
     "variants",

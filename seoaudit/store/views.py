@@ -20,7 +20,7 @@ from sqlalchemy import (
 
 from seoaudit.model import Kind, Mark, Position, Role
 from seoaudit.store.blobs import MainText
-from seoaudit.store.schema import Query, facts, fields, findings, images, links, pages, runs, urls
+from seoaudit.store.schema import Query, facts, fields, findings, images, links, mappings, pages, runs, urls
 
 _LOAD_OUTCOMES = {"loaded": "fetched", "failed": "failed", "blocked": "blocked", "disallowed": "blocked"}
 _source = urls.alias("source")
@@ -217,6 +217,17 @@ def _redirects() -> View:
         .where(url.role == int(Role.URL), url.redirect_id.is_not(None))
     )
     return View("redirects", query, _source)
+
+
+def redirect_map() -> Query:
+    """In the order of the user's file, and so no view by URL."""
+    final, row = urls.alias("final"), mappings.c
+    answer = _answer(_source, final)
+    query = _select(
+        url=_source.c.url, expected=row.expected, verdict=row.verdict, hops=row.hops, **answer, chain=_source.c.chain
+    )
+    query = query.join_from(mappings, _source, same_run(_source, row.url_id))
+    return query.outerjoin(final, same_run(final, _source.c.final_id)).order_by(row.number)
 
 
 def _content() -> View:

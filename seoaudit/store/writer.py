@@ -109,6 +109,7 @@ def _url_row(run_id: int, result: Result, known: Mapping[str, Visit]) -> dict[st
         "indexable": indexable,
         "indexability": indexability,
         "x_robots_tag": page.header("x-robots-tag"),
+        **dict.fromkeys(("final_id", "chain", "chain_hops", "chain_loops")),  # those of an earlier answer
         "pattern": shape(page.url) if visit.page else None,
     }
 

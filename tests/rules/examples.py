@@ -10,9 +10,15 @@ from dataclasses import dataclass, field
 import pytest
 
 from seoaudit.rules.registry import load_rules
+from seoaudit.store.database import Database
+from seoaudit.store.runs import Run
 from seoaudit.testing import check
 from tests.support.command import Workspace
 from tests.support.server import Server
+
+
+def database_of(work):
+    return work.env.get("SEOAUDIT_DATABASE_URL", f"sqlite:///{work.folder}/audits/seoaudit.db")
 
 
 @dataclass
@@ -31,17 +37,23 @@ class Site:
 
     `routes` may be a function that gets `serve`, which starts further servers, and returns the routes.
     `options` may be a function of the site's server and the workspace.
+    `earlier` has the routes that differed in a crawl before, which took `earlier_options` if there are any.
     """
 
     routes: dict | Callable
     options: dict | Callable = field(default_factory=dict)
     server: dict = field(default_factory=dict)  # arguments of `Server`
+    earlier: dict | None = None
+    earlier_options: dict | None = None
+    earlier_on: tuple = ("sqlite", "mysql")
     outcomes: dict = field(default_factory=dict)
+    workspaces: dict = field(default_factory=dict)
 
     def audit(self, engine, request):
         if engine not in self.outcomes:
             database = request.getfixturevalue("mariadb").new_database() if engine == "mysql" else None
-            work = Workspace(request.getfixturevalue("tmp_path"), database)
+            folder = request.getfixturevalue("tmp_path_factory").mktemp("site")
+            work = self.workspaces[engine] = Workspace(folder, database)
             with ExitStack() as stack:
 
                 def serve(routes=None, **how):
@@ -49,9 +61,19 @@ class Site:
 
                 site = serve(self.routes(serve) if callable(self.routes) else self.routes, **self.server)
                 options = self.options(site, work) if callable(self.options) else self.options
+                if self.earlier is not None and engine in self.earlier_on:
+                    later, site.routes = site.routes, site.routes | self.earlier
+                    work.crawl(site, **self.earlier_options or options)
+                    site.routes = later
                 self.outcomes[engine] = work.crawl(site, **options)
             assert self.outcomes[engine].summary["errored"] == {}
         return self.outcomes[engine]
+
+    def runs(self, request):
+        """The earlier and the later one, on SQLite."""
+        self.audit("sqlite", request)
+        database = Database(database_of(self.workspaces["sqlite"]))
+        return Run(database, 1), Run(database, 2)
 
 
 @dataclass

@@ -86,7 +86,7 @@ def inlinks_single(run: RunTables) -> Query:
     Fix: link to it from related pages.
     """
     source = run.source.c
-    alone = source.inlinks == 1, source.followed_inlinks == 1, source.depth.is_not(None)
+    alone = source.inlinks == 1, source.followed_inlinks == 1, source.clicks.is_not(None)
     return _linked(run, *alone, ~run.is_linked(run.source, Kind.NEXT), by=_MAY_BE_INDEXED)
 
 
@@ -110,7 +110,7 @@ def isolated_page(run: RunTables) -> Query:
     Fix: link to it, or to the page that leads to it, from the main part of the site.
     """
     source = run.source.c
-    return _linked(run, source.depth.is_(None), source.followed_inlinks > 0, by=_MAY_BE_INDEXED)
+    return _linked(run, source.clicks.is_(None), source.followed_inlinks > 0, by=_MAY_BE_INDEXED)
 
 
 @site_rule("page-too-deep", Severity.NOTICE)
@@ -122,13 +122,13 @@ def page_too_deep(run: RunTables) -> Iterator[Hit]:
     """
     source, limit = run.source.c, run.limits.max_click_depth
     steps = source.url, source.parent_id
-    for rows in chunks(run.rows(run.indexable_html(source.depth, *steps).where(source.depth > limit))):
+    for rows in chunks(run.rows(run.indexable_html(source.clicks, *steps).where(source.clicks > limit))):
         known = {row.url_id: row for row in rows}
         for _ in range(MAX_STEPS_SHOWN):
             if parents := {row.parent_id for row in known.values()} - known.keys() - {None}:
                 known |= {row.url_id: row for row in run.rows(run.urls(*steps).where(source.id.in_(parents)))}
         for row in rows:
-            yield Hit(url_id=row.url_id, clicks=row.depth, limit=limit, path=_path(row, known))
+            yield Hit(url_id=row.url_id, clicks=row.clicks, limit=limit, path=_path(row, known))
 
 
 def _path(row: AnyRow, known: dict[int, AnyRow]) -> str:
