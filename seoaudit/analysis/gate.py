@@ -47,8 +47,8 @@ def verdicts(run: Run, least: Severity = Severity.WARNING) -> Iterator[Verdict]:
         yield Verdict(rule, Severity(severity), url, target, detail, identity, identity in accepted)
 
 
-def judge(run: Run, score: int | None) -> dict[str, Any] | None:
-    """None if the run has no conditions."""
+def judge(run: Run, score: int | None, unchecked: list[str]) -> dict[str, Any] | None:
+    """None if the run has no conditions. `unchecked` names the rules that raised, and so may have missed something."""
     fail_on, min_score = run.options.fail_on, run.options.min_score
     if fail_on is None and min_score is None:
         return None
@@ -67,6 +67,8 @@ def judge(run: Run, score: int | None) -> dict[str, Any] | None:
         failures.append(" and ".join(kinds))
     if shortfall := score_shortfall(score, min_score):
         failures.append(shortfall)
+    if unchecked:
+        failures.append(f"{', '.join(unchecked)} could not be checked")
     return {"passed": not failures, "failures": failures, "new": new.total(), "accepted": accepted, "first": first}
 
 

@@ -24,24 +24,24 @@ def summarise(run: Run, runner: Runner, state: str, reason: str | None = None) -
     issues = _issues(run, runner)
     by_severity = {s.value: sum(issue["findings"] for issue in issues if issue["severity"] == s) for s in Severity}
     raised = run.database.read(select(errors).filter_by(run_id=run.id).order_by(errors.c.name))
-    summary = (
-        run.outline(state, reason)
-        | {
-            "complete": state == "finished" and not coverage.limits,
-            "pages": coverage.requested,
-            "findings": by_severity,
-            "outage": _had_outage(run, coverage),
-            "limits": coverage.limits,
-            "outcomes": coverage.outcomes,
-            "reasons": coverage.reasons,
-            "issues": issues,
-            "parameters": _parameters(run),
-            "withheld": _withheld(runner, coverage) if run.options.audit else {},
-            "errored": {row.name: {"count": row._mapping["count"], "message": row.message} for row in raised},
-        }
-        | (_verdict(run, runner, issues, coverage.requested) if state == "finished" else {})
-    )
-    return summary | history(run, runner, summary) if state == "finished" and not run.site.verifies else summary
+    summary: dict[str, Any] = run.outline(state, reason) | {
+        "complete": state == "finished" and not coverage.limits,
+        "pages": coverage.requested,
+        "findings": by_severity,
+        "outage": _had_outage(run, coverage),
+        "limits": coverage.limits,
+        "outcomes": coverage.outcomes,
+        "reasons": coverage.reasons,
+        "issues": issues,
+        "parameters": _parameters(run),
+        "withheld": _withheld(runner, coverage) if run.options.audit else {},
+        "errored": {row.name: {"count": row._mapping["count"], "message": row.message} for row in raised},
+    }
+    if state != "finished":
+        return summary
+    summary |= _verdict(run, runner, issues, coverage.requested)
+    summary["gate"] = judge(run, summary["score"], [row.name for row in raised if row.name in runner.rules])
+    return summary if run.site.verifies else summary | history(run, runner, summary)
 
 
 def _verdict(run: Run, runner: Runner, issues: list[dict[str, Any]], total: int) -> dict[str, Any]:
@@ -49,7 +49,7 @@ def _verdict(run: Run, runner: Runner, issues: list[dict[str, Any]], total: int)
     observed, missed = run.database.read(counts.where(pages.c.run_id == run.id))[0]
     score, by_category = scores(issues, runner.rules, total) if run.options.audit and observed else (None, {})
     fixes = root_causes(run, issues, runner.rules, total)
-    return {"score": score, "scores": by_category, "fixes": fixes, "selector_missed": missed, "gate": judge(run, score)}
+    return {"score": score, "scores": by_category, "fixes": fixes, "selector_missed": missed}
 
 
 def _had_outage(run: Run, coverage: Coverage) -> bool:

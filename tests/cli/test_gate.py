@@ -35,6 +35,13 @@ def test_only_new_findings_fail_wherever_the_site_is_served(work, serve):
     assert (again.code, again.summary["gate"]["failures"]) == (3, ["1 new error"])
 
 
+def test_a_rule_that_raises_fails_the_gate(work, serve):
+    declaration = "@page_rule('house-style', 'error')\ndef house_style(page, limits): yield 1 / 0"
+    work.write("house.py", f"from seoaudit.rules.registry import page_rule\n{declaration}")
+    gated = work.crawl(serve({"/": html()}), min_score=0, settings={"SEOAUDIT_RULE_MODULES": "house"}, code=3)
+    assert gated.summary["gate"]["failures"] == ["house-style could not be checked"]
+
+
 def test_a_failed_crawl_is_not_a_failed_gate(work):
     failed = work.crawl(start=f"http://127.0.0.1:{free_port()}/", fail_on="error", settings={"RETRY_TIMES": 0}, code=1)
     assert "Gate" not in failed.stdout
