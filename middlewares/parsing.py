@@ -23,7 +23,8 @@ class ParsingMiddleware(Component):
         super().__init__(crawler)
         cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else psutil.cpu_count() or 1
         # Teams' code and the browser need the parsed tree, which cannot leave its process.
-        if cores < 2 or os.name != "posix" or self.session.shares_html or self.session.renders_all:
+        spare_core = cores >= 2 * (1 if self.options.scrapyd else self.options.workers)
+        if not spare_core or os.name != "posix" or self.session.shares_html or self.session.renders_all:
             raise NotConfigured
         self._reader: Reader | None = None
         self._bytes = 0

@@ -23,7 +23,7 @@ BLOCKABLE = ("images", "media", "fonts", "analytics")
 CREDENTIALS = ("auth", "headers", "cookies", "browser_state")
 SEEDS = ("start", "urls", "listed", "sitemap", "redirect_map")  # what a crawl begins from
 _STRIPPED = (*urls.TRACKING_KEYS, *urls.SESSION_KEYS)
-# What a resume may change: limits, pace, credentials and `exclude`.
+# What a resume may change: limits, pace, workers, credentials and `exclude`.
 ADJUSTABLE = (
     "max_pages",
     "max_depth",
@@ -32,6 +32,9 @@ ADJUSTABLE = (
     "delay",
     "timeout",
     "exclude",
+    "workers",
+    "scrapyd",
+    "scrapyd_project",
     *CREDENTIALS,
 )
 _CHROME = "AppleWebKit/537.36 (KHTML, like Gecko) Chrome/150.0.0.0"
@@ -135,6 +138,12 @@ def known_zone(text: str) -> str:
     return text
 
 
+def scrapyd_address(text: str) -> str:
+    if not text.startswith("env:") and (urls.login_in(text) or not urls.web_url(text)):
+        raise ValueError("Scrapyd's address is an http or https one, or env:NAME for one with a password")
+    return text
+
+
 def _plus(value: Any) -> Any:
     """In a form that is posted to Scrapyd, a plus arrives as a space."""
     return value.replace(" ", "+") if isinstance(value, str) else value
@@ -201,6 +210,11 @@ class Options(BaseModel):
     concurrency: int = Field(5, ge=1, le=1000, description="Requests in flight per host")
     delay: float = Field(0, ge=0, le=300, description="Seconds between requests to one host")
     timeout: float = Field(20, gt=0, le=3600, description="Seconds for a whole response")
+    workers: int = Field(1, ge=1, le=64, description="Processes that share the run")
+    scrapyd: Annotated[list[Annotated[str, AfterValidator(scrapyd_address)]], BeforeValidator(_several)] = Field(
+        [], description="Scrapyd nodes to put the workers on; env:NAME for an address with a password"
+    )
+    scrapyd_project: Line = Field("seoaudit", description="The project that is deployed on those nodes")
     user_agent: Line = Field(f"seoaudit/{__version__}", description=f"Any text, or {', '.join(AGENTS)}")
     follow_nofollow: bool = Field(False, description="Follow nofollow links")
     external: bool = Field(True, description="Check outside links")
@@ -320,6 +334,10 @@ class Options(BaseModel):
     @property
     def has_list(self) -> bool:
         return bool(self.urls or self.listed or self.redirect_map)
+
+    @property
+    def shared(self) -> bool:
+        return self.workers > 1 or bool(self.scrapyd)
 
     @property
     def gated(self) -> bool:

@@ -45,6 +45,14 @@ class Scope:
             self.site.hosts.append(host)
             self.locate.cache_clear()
 
+    def learn(self, site: Site) -> None:
+        """Take in what other workers have found out."""
+        for host in set(site.hosts) - self._hosts:
+            self.adopt(f"https://{host}/")
+        for name in site.__struct_fields__:
+            if getattr(self.site, name) in (None, False) and (value := getattr(site, name)) is not None:
+                setattr(self.site, name, value)
+
     def internal(self, url: str) -> bool:
         host = urls.site_of(url)
         if host in self._hosts:

@@ -17,7 +17,7 @@ from seoaudit.extract.rendered import mark_unrendered
 from seoaudit.extract.sitemap import read_sitemap, sitemap_links
 from seoaudit.extract.unchanged import can_stand_in, conditions
 from seoaudit.item import PageItem
-from seoaudit.model import Outcome, Page, Reason, Result, Role, Visit
+from seoaudit.model import Page, Reason, Result, Role, Visit
 from seoaudit.options import Options
 from seoaudit.probes import probes
 from seoaudit.store.blobs import unpack
@@ -36,13 +36,21 @@ class SiteSpider(Spider):
     def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
         # Options stay off the spider, where `start` would replace a method. A subclass's own are class attributes.
         own = {name for name in kwargs if name not in Options.model_fields and hasattr(cls, name)}
-        spider = super().from_crawler(crawler, *args, **{name: kwargs.pop(name) for name in own})
-        spider.session = Session(crawler, kwargs)
-        spider.session.apply_settings()
-        spider.seeds = Seeds(spider.session)
-        spider.session.shares_html |= cls is not SiteSpider
-        spider.session.choose_mode()
+        arguments = {name: kwargs.pop(name) for name in own}
+        spider = super().from_crawler(crawler, *args, **arguments)
+        spider.session = session = Session(crawler, kwargs)
+        if not session.joined:
+            session.crew.start(cls, arguments, crawler.settings)
+        session.apply_settings()
+        spider.seeds = Seeds(session)
+        session.shares_html |= cls is not SiteSpider
+        session.choose_mode()
         return spider
+
+    @property
+    def worker(self) -> str:
+        """For `%(worker)s` in the name of a feed."""
+        return self.session.worker.id[:8]
 
     async def start(self) -> AsyncIterator[Any]:
         """The seeds are in the frontier already, which is why a resume does not repeat them."""
@@ -119,6 +127,4 @@ class SiteSpider(Spider):
             # A staging site's own blanket Disallow says nothing of the live site.
             if not (options.staging_for and not options.robots_file and google.barring(f"{origin(page.url)}/")):
                 page.disallowed = google.barring(page.url)
-        if visit.page and (page.outcome is Outcome.FAILED or (page.status or 0) >= 400):
-            self.crawler.stats.inc_value("seoaudit/errors")
         return self.seeds.accept(result)

@@ -1,75 +1,20 @@
-"""Deploys the egg to a real Scrapyd, in an environment that has the libraries but not seoaudit."""
+"""Jobs on real Scrapyd nodes."""
 
-import base64
 import json
-import subprocess
-import sys
-from urllib.error import HTTPError, URLError
-from urllib.parse import urlencode
-from urllib.request import ProxyHandler, Request, build_opener
+from urllib.error import HTTPError
 
 import pytest
 
-from tests.support.command import BIN, Outcome
-from tests.support.project import bare_environment, copy_project
+from tests.support.command import Outcome, Workspace
+from tests.support.scrapyd import LOGIN, running_scrapyd
 from tests.support.server import Reply, free_port, html, wait_for
-
-LOGIN = "deploy:a-long-password"
-
-
-class Scrapyd:
-    def __init__(self, port):
-        self.url = f"http://127.0.0.1:{port}"
-
-    def get(self, path, login=LOGIN, **form):
-        headers = {"Authorization": "Basic " + base64.b64encode(login.encode()).decode()}
-        request = Request(self.url + path, urlencode(form).encode() if form else None, headers)
-        with build_opener(ProxyHandler({})).open(request, timeout=60) as response:
-            return response.read().decode()
-
-    def call(self, name, **form):
-        answer = json.loads(self.get(f"/{name}.json", project="seoaudit", **form))
-        assert answer["status"] == "ok", answer
-        return answer
-
-    def is_up(self):
-        try:
-            return self.get("/daemonstatus.json")
-        except URLError:
-            return False
-
-    def log_when_ended(self, job):
-        wait_for(lambda: job in [x["id"] for x in json.loads(self.get("/listjobs.json?project=seoaudit"))["finished"]])
-        return self.get(f"/logs/seoaudit/site/{job}.log")
+from tests.support.sharing import Gauge, results, shop
 
 
 @pytest.fixture
 def scrapyd(work):
-    port, (user, password) = free_port(), LOGIN.split(":")
-    work.write(
-        "scrapyd.conf", f"[scrapyd]\nhttp_port={port}\npoll_interval=0.1\nusername={user}\npassword={password}\n"
-    )
-    python = bare_environment(work.folder / "env")
-    assert subprocess.run([python, "-c", "import seoaudit"], cwd=work.folder, capture_output=True).returncode
-    server = subprocess.Popen(
-        [python, "-m", "scrapyd", "--pidfile="],
-        cwd=work.folder,
-        env=work.env | {"SITE_LOGIN": "reader:hush-hush"},
-        stdout=subprocess.DEVNULL,
-    )
-    try:
-        wait_for((client := Scrapyd(port)).is_up)
-        source = copy_project(work.folder / "source")
-        config = (source / "scrapy.cfg").read_text().replace("6800", str(port))
-        (source / "scrapy.cfg").write_text(f"{config}username = {user}\npassword = {password}\n")
-        deployed = subprocess.run(
-            [sys.executable, BIN / "scrapyd-deploy"], cwd=source, env=work.env, capture_output=True
-        )
-        assert b'"spiders": 1' in deployed.stdout, deployed
-        yield client
-    finally:
-        server.terminate()
-        server.wait(30)
+    with running_scrapyd(work) as node:
+        yield node
 
 
 def test_a_job_is_scheduled_cancelled_and_resumed(scrapyd, work, serve):
@@ -95,3 +40,33 @@ def test_a_job_is_scheduled_cancelled_and_resumed(scrapyd, work, serve):
     assert Outcome(0, "", "", work.folder / summary["out"], site.origin).found("link-to-broken") == {"/"}
     assert sorted(path for path in site.paths() if path in pages) == sorted(pages)
     assert "hush-hush" not in log
+
+
+def test_three_workers_on_two_nodes_lose_one_and_find_what_a_single_process_does(tmp_path, mariadb, serve):
+    database = mariadb.new_database()
+    work, site = Workspace(tmp_path / "here", database), serve(shop(120))
+    single = work.crawl(site, baseline="none")
+    gauge = Gauge(site, delay=0.05, held="/7")
+    with (
+        running_scrapyd(Workspace(tmp_path / "one", database)) as one,
+        running_scrapyd(Workspace(tmp_path / "two", database)) as two,
+    ):
+        work.env |= {name: node.url.replace("://", f"://{LOGIN}@") for name, node in (("ONE", one), ("TWO", two))}
+        nodes = "--scrapyd", "env:ONE", "--scrapyd", "env:TWO"
+        process = work.spawn("seoaudit", "crawl", site.url, *nodes, "--workers=3", "--baseline=none", "--out=out")
+        wait_for(lambda: len(one.pids()) == 2 and len(two.pids()) == 1 and gauge.holder)
+        wait_for(lambda: len(mariadb.execute(f"SELECT id FROM {database.rpartition('/')[2]}.workers")) == 4)
+        gauge.kill_holder(one.pids() + two.pids())
+        shared = work.wait(process, "out", site.origin)
+        assert shared.code == 0, shared.output
+        wait_for(lambda: not one.pids() + two.pids())
+
+        lost = work.seoaudit("crawl", site.url, "--scrapyd=env:ONE", "--database=sqlite:///another.db")
+        assert (lost.code, "No worker is left on Scrapyd" in lost.stdout) == (1, True)
+    assert results(shared) == results(single)
+    assert gauge.most <= 5
+
+
+def test_a_node_that_is_down_fails_the_run(work, serve):
+    down = work.crawl(serve({"/": html()}), scrapyd=f"http://127.0.0.1:{free_port()}", code=1)
+    assert (down.summary["state"], down.summary["reason"][:10]) == ("failed", "Scrapyd at")

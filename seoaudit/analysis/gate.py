@@ -81,5 +81,5 @@ def score_shortfall(score: int | None, min_score: int | None) -> str | None:
 def exit_code(summary: dict[str, Any], *, gated: bool) -> int:
     """A gate that was never judged must not look passed."""
     if summary["state"] != "finished" or not summary["audited"]:
-        return int(gated or summary["state"] == "failed")
+        return int(gated or summary["state"] in ("failed", "aborted"))
     return 3 if summary.get("gate") and not summary["gate"]["passed"] else 0

@@ -35,6 +35,7 @@ _SHARED = {
 _COPIED = (urls.c.id, links.c.source_id, schema.images.c.source_id, pages.c.url_id, schema.facts.c.url_id)
 _UNBOUNDED = {"max_pages": 0, "max_depth": None, "max_query_variants": 0}
 _SILENT: dict[str, Any] = {"export": [], "webhook": None, "fail_on": None, "min_score": None}
+_ALONE = {"workers": 1, "scrapyd": []}
 
 
 @contextmanager
@@ -43,7 +44,8 @@ def checking(run: Run, name: str, rule: Rule | None, url: str | None) -> Iterato
     site_rule = rule if rule and not rule.applies else None
     ids = _depended_on(run, name, url, site_rule)
     with TemporaryDirectory() as out:
-        options = {"mode": "validate", "out": out} | _UNBOUNDED | _SILENT | ({} if site_rule else {"scope": "page"})
+        options = {"mode": "validate", "out": out} | _UNBOUNDED | _SILENT | _ALONE
+        options |= {} if site_rule else {"scope": "page"}
         check = _create(run, run.row.options | options)
         try:
             _fill(check, run, ids, whole=bool(site_rule))

@@ -2,10 +2,12 @@
 
 import json
 import sys
+import time
 from argparse import ArgumentParser, Namespace
 from datetime import datetime
 from decimal import Decimal
 from itertools import chain, islice
+from typing import Literal
 
 from sqlalchemy import select
 
@@ -13,7 +15,7 @@ from seoaudit.cli.project import add_run, open_database, open_run
 from seoaudit.export.csv import write_rows
 from seoaudit.export.terminal import console, plain
 from seoaudit.store import schema
-from seoaudit.store.history import delete_run, read_only
+from seoaudit.store.history import delete_run, halt_run, read_only
 from seoaudit.store.runs import state_of
 
 
@@ -37,7 +39,19 @@ def runs(arguments: Namespace) -> None:
     console().print(table if table.rows else "No runs yet. Start one with: seoaudit crawl https://example.com")
 
 
-show_arguments = delete_arguments = add_run
+show_arguments = delete_arguments = pause_arguments = abort_arguments = add_run
+
+
+def pause(arguments: Namespace, state: Literal["paused", "aborted"] = "paused") -> None:
+    halt_run(run := open_run(arguments), state)
+    while run.state == "running":
+        time.sleep(0.2)
+        run.refresh()
+    print(f"Run {run.id} is {run.state}")
+
+
+def abort(arguments: Namespace) -> None:
+    pause(arguments, "aborted")
 
 
 def show(arguments: Namespace) -> None:

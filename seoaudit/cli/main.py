@@ -12,6 +12,8 @@ from seoaudit.errors import AuditError
 COMMANDS = {
     "crawl": ("crawling", "Crawl and audit a site"),
     "resume": ("crawling", "Go on with a run that was paused, killed or cut short"),
+    "pause": ("history", "Have a run's workers stop, so that it can be resumed"),
+    "abort": ("history", "End a run for good, and keep what it has stored"),
     "demo": ("demo", "Serve a small faulty site on this machine, and audit it"),
     "compare": ("comparing", "Show what changed between two runs"),
     "verify": ("comparing", "Check whether a rule's findings have been fixed"),

@@ -17,16 +17,16 @@ from seoaudit.cli.project import open_database, setting
 from seoaudit.errors import StoreError, UsageError
 from seoaudit.export.terminal import console, plain
 from seoaudit.jobs.calendar import PERIODS
-from seoaudit.jobs.saving import project_columns, scrapyd_address, timing_columns
+from seoaudit.jobs.saving import project_columns, timing_columns
 from seoaudit.jobs.scheduler import tick
 from seoaudit.lists import read_urls
-from seoaudit.options import Options
+from seoaudit.options import Options, scrapyd_address
 from seoaudit.store.database import Database
 from seoaudit.store.projects import save_project
 from seoaudit.store.schema import AnyRow, schedules
 
 POLL = 20  # seconds
-_NOT_SAVED = ("saved", "listed", "out")
+_NOT_SAVED = ("saved", "listed", "out", "scrapyd", "scrapyd_project")
 _ACTIONS = {
     "add": "Save a project's options, and crawl it on a schedule",
     "list": "Show the schedules",
@@ -50,8 +50,8 @@ def schedule_arguments(parser: ArgumentParser) -> None:
         one.add_argument("--months", type=int, choices=range(7), help="End after this many; 0 for never (the default)")
         one.add_argument("--keep", type=int, metavar="N", help="Delete all but the project's last N runs; 0 keeps all")
         one.add_argument("--key-urls", metavar="FILE", help="What validations check, instead of the top 20 by PageRank")
-        one.add_argument("--scrapyd", metavar="URL", help="Launch there; env:NAME for an address with a password")
-        one.add_argument("--scrapyd-project", metavar="NAME", help="The deployed project (default: seoaudit)")
+        one.add_argument("--scrapyd", dest="node", metavar="URL", help="Launch there; env:NAME if it has a password")
+        one.add_argument("--scrapyd-project", dest="deployed", metavar="NAME", help="As deployed (default: seoaudit)")
         add_options(one, (name for name in Options.model_fields if name not in _NOT_SAVED), scrapy=False)
     made["run"].add_argument("--once", action="store_true", help="Start what is due and exit, as from cron")
     for one in made.values():
@@ -88,10 +88,13 @@ def _save(database: Database, row: AnyRow | None, arguments: Namespace) -> None:
             raise UsageError("--keep takes a number of runs, or 0 for all")
         project["keep"] = arguments.keep or None
     values |= timing_columns(row, time.time(), arguments.every, arguments.at, arguments.zone, arguments.months)
-    if arguments.scrapyd is not None:
-        values["scrapyd"] = scrapyd_address(arguments.scrapyd)
-    if arguments.scrapyd_project or not row:
-        values["scrapyd_project"] = arguments.scrapyd_project or "seoaudit"
+    if arguments.node is not None:
+        try:
+            values["scrapyd"] = arguments.node and scrapyd_address(arguments.node)
+        except ValueError as error:
+            raise UsageError(str(error)) from None
+    if arguments.deployed or not row:
+        values["scrapyd_project"] = arguments.deployed or "seoaudit"
 
     def write(connection: Connection) -> int:
         save_project(connection, values["project"], **project)

@@ -10,6 +10,7 @@ from scrapy import Request
 from seoaudit import urls
 from seoaudit.extract.robots import Group, Robots
 from seoaudit.model import Page, Visit
+from seoaudit.model.shares import Claim, Pace
 from seoaudit.options import Options
 from seoaudit.text import digest
 
@@ -24,6 +25,7 @@ class Host:
 
     origin: str
     id: int
+    places: int  # this worker's share of the concurrency
     internal: bool = False
     waiting: deque[Request] = field(default_factory=deque)
     in_flight: int = 0
@@ -46,6 +48,14 @@ class Host:
     def ready_at(self) -> float:
         """A request that meets an obstacle is not sent, so it need not wait."""
         return 0 if self.obstacle else max(self.not_before, self.last_sent + max(self.delay, self.spacing))
+
+    def claim(self, now: float) -> Claim | None:
+        """What to tell the other workers. An idle host is given up, once the distance to its last request is kept."""
+        gap, busy = max(self.delay, self.spacing), self.waiting or self.in_flight
+        self.places = self.places if busy else 0
+        using = max(self.places, self.in_flight, now < self.last_sent + gap)
+        pace = Pace.SPACED if gap else Pace.FREE if self.robots else Pace.UNKNOWN
+        return Claim(int(pace), int(using)) if busy or using else None
 
     def slow_down(self, wait: float, sent: float) -> None:
         now = time.time()
@@ -73,11 +83,16 @@ class Hosts:
         if origin not in self._all:
             if len(self._all) % _REMEMBERED == _REMEMBERED - 1:
                 self._forget_idle()
-            self._all[origin] = Host(origin, digest(origin), delay=self.options.delay)
+            places = 0 if self.options.shared else self.options.concurrency
+            self._all[origin] = Host(origin, digest(origin), places, delay=self.options.delay)
         return self._all[origin]
 
     def of(self, url: str) -> Host:
         return self[urls.origin(url)]
+
+    def claims(self) -> dict[str, Claim]:
+        now = time.time()
+        return {origin: claim for origin, host in self._all.items() if (claim := host.claim(now))}
 
     def _forget_idle(self) -> None:
         past = time.time() - LONGEST_WAIT
@@ -101,7 +116,7 @@ class Hosts:
         for hosts in (self.waiting[True], self.waiting[False] if outside_open else {}):
             for host in hosts:
                 # Until robots.txt is known, so is the pace.
-                if host.in_flight >= (self.options.concurrency if host.robots else 1):
+                if host.in_flight >= (host.places if host.robots else min(host.places, 1)):
                     continue
                 if (wait := host.ready_at - now) > 0:
                     soonest = min(wait, soonest or wait)

@@ -21,7 +21,7 @@ from seoaudit.store.worker import Delivery, Receipt
 
 T = TypeVar("T")
 TICK = 0.25  # seconds between commits, at most, while results come
-_HEARTBEAT = 5
+_HEARTBEAT = 2
 _MAX_BATCH = 256
 _MAX_HELD = 5000
 _MAX_PENDING_LINKS = 30_000
@@ -42,26 +42,35 @@ class Ledger:
         self._last = self._may_scan_at = 0.0
 
     async def keep(self) -> None:
+        jobs = None if self.session.worker.crawls else asyncio.ensure_future(self.session.crew.run_jobs())
         try:
             while not self.closing and self.summary is None:
-                if (await self.exchange(lease=True)).drained and not self.session.ending:
+                receipt = await self.exchange(lease=True)
+                if receipt.halt:
+                    self.session.stop(*receipt.halt)
+                if receipt.drained and self.session.worker.leads and not self.session.ending:
                     await self._finish()
-                else:
-                    await self._until_due()
+                    continue
+                if jobs and jobs.done() and (trouble := jobs.result()) and receipt.alone:
+                    self.session.stop("failed", trouble)
+                await self._until_due()
         except Exception as error:
             self.failed = True
             if not isinstance(error, AuditError):
                 logger.exception("The run cannot go on")
             self.session.stop("failed", str(error) if isinstance(error, AuditError) else repr(error))
             self.session.ending = "failed", str(error)
+        if jobs:
+            jobs.cancel()
 
     async def exchange(self, *, lease: bool) -> Receipt:
         session = self.session
         delivery, session.delivery = session.delivery, Delivery()
         delivery.errors = session.runner.take_errors()
         delivery.held = set(self.hosts.held)
+        delivery.claims = self.hosts.claims() if session.options.shared else {}
         began = time.monotonic()
-        if lease:
+        if lease and not session.ending:
             # A second's worth of work: enough to keep the downloader busy, yet close to the frontier's order.
             rate = len(delivery.results) / max(began - self._last, 0.01)
             self._batch = max(2 * session.options.concurrency, min(int(rate), 2 * self._batch, _MAX_BATCH))
@@ -70,13 +79,14 @@ class Ledger:
         self._last = time.monotonic()
         if delivery.busy_hosts and began >= self._may_scan_at:
             self._may_scan_at = self._last + 1 + 10 * (self._last - began)
-        session.pages = receipt.pages
+        session.tally = receipt.tally
+        for origin, places in receipt.places.items():
+            self.hosts[origin].places = places
         for origin, until in receipt.pauses.items():
             self.hosts[origin].not_before = max(self.hosts[origin].not_before, until)
-        leases = [visit for lane in sorted(receipt.leases) for visit in receipt.leases[lane]]
-        if session.delta_of and leases:
-            session.before = await self.call(carried_facts, session.delta_of, session.site, leases)
-        self.on_lease(leases)
+        if session.delta_of and receipt.leases:
+            session.before = await self.call(carried_facts, session.delta_of, session.site, receipt.leases)
+        self.on_lease(receipt.leases)
         return receipt
 
     def _ask(self, delivery: Delivery, *, may_scan: bool) -> None:
@@ -105,7 +115,7 @@ class Ledger:
     def _due(self) -> bool:
         results, waited = self.session.delivery.results, time.monotonic() - self._last
         if not results:
-            return waited >= (1 if self.hosts.held else TICK)
+            return waited >= (1 if self.hosts.held and not self.session.options.shared else TICK)
         concurrency = self.session.options.concurrency
         running_low = sum(len(host.waiting) for host in self.hosts.waiting[True]) < concurrency
         starved = running_low and (len(results) >= concurrency or not self.hosts.inside_in_flight)
@@ -116,18 +126,21 @@ class Ledger:
         )
 
     async def _finish(self) -> None:
-        session = self.session
+        session, pages, began = self.session, self.session.tally.pages, time.monotonic()
+        session.phase = "shorter paths and cookies"
         await self.call(session.run.refresh)
         if await self.call(requeue, session.run, session.worker):
+            session.phase = None
             return
-        if session.options.start and not session.site.home and not 0 < session.options.max_pages <= session.pages:
+        if session.options.start and not session.site.home and not 0 < session.options.max_pages <= pages:
             raise AuditError(f"the start {session.options.start} redirects without end, or to a URL that is left out")
-        if not session.pages and not session.options.has_list and not session.options.start:
+        if not pages and not session.options.has_list and not session.options.start:
             raise AuditError(f"no page could be requested from {', '.join(session.options.sitemap)}")
         await self.call(self._take_steps)
         if self.closing:
             return
         summary = await self.call(summarise, session.run, session.runner, "finished")
+        session.crawler.stats.set_value("seoaudit/finish_seconds", round(time.monotonic() - began, 2))
         session.phase = "exports"
         signal = session.crawler.signals.send_catch_log_async(
             run_finished, run=session.run, summary=summary, dont_log=AuditError
@@ -153,6 +166,7 @@ class Ledger:
 
     async def _beating(self, future: asyncio.Future[T]) -> T:
         while not (await asyncio.wait([future], timeout=_HEARTBEAT))[0]:
-            if self.session.phase:
-                await asyncio.to_thread(self.session.run.database.write, self.session.worker.beat)
+            write, beat = self.session.run.database.write, self.session.worker.beat
+            if self.session.phase and (halt := await asyncio.to_thread(write, beat)):
+                self.session.stop(*halt)
         return future.result()

@@ -87,6 +87,14 @@ def _key_urls(
     return {option: value for option, value in saved.items() if option not in about_a_crawl}, given | {"listed": listed}
 
 
+def joinable(database: Database, token: str) -> Run:
+    if not (run := Run.with_token(database, token)):
+        raise UsageError(f"the run to join is not in {database.name}: all workers need one SEOAUDIT_DATABASE_URL")
+    if not run.options.shared:
+        raise UsageError(f"run {run.id} was started without workers or scrapyd, so none can join it")
+    return run
+
+
 def resumed_options(run: Run, given: dict[str, Any], defaults: dict[str, Any]) -> Options:
     """The run's own options, with the changes that a resume may make."""
     given = (

@@ -9,6 +9,7 @@ from collections import deque
 
 from scrapy import signals
 from scrapy.crawler import Crawler
+from scrapy.exceptions import NotConfigured
 from scrapy.utils.log import get_scrapy_root_handler
 
 from seoaudit.crawl.session import Component
@@ -23,8 +24,10 @@ logger = logging.getLogger("seoaudit")
 class Progress(Component):
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
+        if not crawler.settings.getbool("SEOAUDIT_PROGRESS", True):
+            raise NotConfigured
         self.live = sys.stderr.isatty()
-        self._samples: deque[tuple[float, int]] = deque([(time.monotonic(), self.session.pages)], maxlen=10)
+        self._samples: deque[tuple[float, int]] = deque([(time.monotonic(), self.session.tally.pages)], maxlen=10)
         self._task: asyncio.Task[None] | None = None
         crawler.signals.connect(self._start, signals.engine_started)
 
@@ -64,11 +67,10 @@ class Progress(Component):
                 logger.info("%s", line)
 
     def _line(self, queued: int) -> str:
-        session, now = self.session, time.monotonic()
-        if session.phase:
-            return f"{session.pages:,} pages done, finishing: {session.phase}"
+        tally, now = self.session.tally, time.monotonic()
+        if self.session.phase:
+            return f"{tally.pages:,} pages done, finishing: {self.session.phase}"
         then, before = self._samples[0]
-        self._samples.append((now, session.pages))
-        rate = (session.pages - before) / (now - then)
-        errors = self.crawler.stats.get_value("seoaudit/errors", 0)
-        return f"{session.pages:,} pages done, {queued:,} URLs queued, {rate:,.1f} pages/s, {count(errors, 'error')}"
+        self._samples.append((now, tally.pages))
+        rate, errors = (tally.pages - before) / (now - then), count(tally.errors, "error")
+        return f"{tally.pages:,} pages done, {queued:,} URLs queued, {rate:,.1f} pages/s, {errors}"

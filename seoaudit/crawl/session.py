@@ -4,7 +4,7 @@ import asyncio
 import logging
 import time
 from collections.abc import Callable
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from pathlib import Path
 from typing import Any, Self
 
@@ -13,6 +13,7 @@ from scrapy.crawler import Crawler
 from seoaudit.browser.find import ADVICE, find_browser, why_none
 from seoaudit.config import read_text
 from seoaudit.crawl import opening
+from seoaudit.crawl.crew import Crew, check_sharing
 from seoaudit.crawl.delta import why_in_full
 from seoaudit.crawl.hosts import Hosts
 from seoaudit.crawl.jobdir import JobDir
@@ -26,8 +27,8 @@ from seoaudit.rules.registry import load_rules
 from seoaudit.rules.runner import Runner
 from seoaudit.scope import Scope
 from seoaudit.store.database import PATIENCE, Database
-from seoaudit.store.runs import Run
-from seoaudit.store.worker import Delivery, Worker
+from seoaudit.store.runs import Ending, Run
+from seoaudit.store.worker import Delivery, Tally, Worker
 
 logger = logging.getLogger("seoaudit")
 # Sent with `run` and `summary` once the verdicts are stored, before the spider closes. Never sent on a pause.
@@ -39,26 +40,31 @@ class Session:
         self.crawler = crawler
         self.began = time.monotonic()
         settings = crawler.settings
-        job_id, run_id = given.pop("_job", None), given.pop("run", None)
+        job_id, run_id, token = given.pop("_job", None), given.pop("run", None), given.pop("join", None)
+        self.joined = token is not None  # as one more worker of a run that is under way
         rules = load_rules(opening.setting(settings, "SEOAUDIT_RULE_MODULES"))
-        self.jobdir = JobDir(settings["JOBDIR"]) if settings["JOBDIR"] else None
+        self.jobdir = JobDir(settings["JOBDIR"]) if settings["JOBDIR"] and not self.joined else None
 
         @cache
         def database() -> Database:
             address = opening.setting(settings, "SEOAUDIT_DATABASE_URL")
             patience = float(opening.setting(settings, "SEOAUDIT_DATABASE_PATIENCE") or PATIENCE)
-            return Database(address, create=run_id is None, patience=patience)
+            return Database(address, create=run_id is None and not self.joined, patience=patience)
 
-        run = Run.find(database(), run_id) if run_id is not None else None
+        run = opening.joinable(database(), token) if self.joined else None
+        run = run or (Run.find(database(), run_id) if run_id is not None else None)
         run = run or (self.jobdir.run(database()) if self.jobdir and self.jobdir.file.exists() else None)
         self.resumed = run is not None
-        defaults = opening.twin_defaults(settings, resumed=self.resumed)
+        defaults = {} if self.joined else opening.twin_defaults(settings, resumed=self.resumed)
         if run:
             options, config = opening.resumed_options(run, given, defaults), run.config
         else:
             options, config = opening.new_options(given, defaults, database)
         browser = opening.setting(settings, "SEOAUDIT_BROWSER_PATH")
-        if options.render == "rendered" and not find_browser(browser):
+        crawls = self.joined or not options.scrapyd
+        if not self.joined:
+            check_sharing(options, settings)
+        if options.render == "rendered" and crawls and not find_browser(browser):
             raise AuditError(f"render=rendered needs a browser, and {why_none(browser)}. {ADVICE}")
         self.shares_html = bool(settings.getdict("ITEM_PIPELINES")) or config.has_queries
         self.credentials = Credentials.load(options)
@@ -74,17 +80,21 @@ class Session:
         if self.site.private is None and self.resumed:
             self.site.private = opening.starts_private(options)
         self.scope = Scope(self.options, self.site)
-        self.worker = Worker(self.run.database, self.run.id, self.scope)
-        self._take_over(job_id)
+        self.worker = Worker(self.run.database, self.run.id, self.scope, crawls=crawls)
+        self.crew = Crew(self.options, self.run.row.token)
+        if self.joined:
+            self.worker.write(partial(self.worker.join, job_id=job_id))
+        else:
+            self._take_over(job_id)
 
         self.hosts = Hosts(self.options)
         self.delivery = Delivery()
         self.items: dict[int, PageItem] = {}  # on their way from the spider to the storage pipeline
         self.before_summary: list[Callable[[], None]] = []
         self.stirred = asyncio.Event()
-        self.ending: tuple[str, str | None] | None = None  # the state and its reason
+        self.ending: Ending | None = None
         self.phase: str | None = None
-        self.pages = self.run.row.pages
+        self.tally = Tally.of(self.run.row)
         self.delta_of: Run | None = None  # the baseline, where unchanged pages are carried forward from it
         self.before: dict[str, bytes] = {}  # the baseline's facts of the leased pages
         self._closing: asyncio.Future[None] | None = None
@@ -106,9 +116,7 @@ class Session:
         run = self.run
         if self.jobdir:
             self.jobdir.name(run)
-        self.worker.write(
-            lambda connection: self.worker.begin(connection, job_id=job_id or run.row.job_id, site=self.site)
-        )
+        self.worker.write(partial(self.worker.begin, job_id=job_id or run.row.job_id, site=self.site))
         if any(getattr(self.options, name) != getattr(run.options, name) for name in opening.REACH):
             self.worker.reopen()
         if self.resumed:
@@ -121,9 +129,9 @@ class Session:
             self.site.in_full = why_in_full(self.run, self.options, shares_html=self.shares_html)
             self.delta_of = None if self.site.in_full else self.run.baseline()
             self.save_site()
-            if self.site.in_full:
+            if self.site.in_full and not self.joined:
                 logger.info("Crawling in full, since %s", self.site.in_full)
-        if self.options.discovery != "fresh" and not self.run.row.baseline_id:
+        if self.options.discovery != "fresh" and not self.run.row.baseline_id and not self.joined:
             logger.info("Discovering afresh, since there is no baseline to know pages from")
 
     def apply_settings(self) -> None:
@@ -146,7 +154,7 @@ class Session:
         self.delivery.hosts.append({"id": self.hosts[origin].id, "origin": origin} | facts)
 
     def stop(self, state: str, reason: str | None) -> None:
-        """End the crawl before its time, as "paused" or "failed". What is not committed stays queued."""
+        """End the crawl before its time, for all workers. What is not committed stays queued."""
         if self.ending is None:
             self.ending = state, reason
             closing = self.crawler.engine.close_spider_async(reason=state, mode="fast", error=state == "failed")

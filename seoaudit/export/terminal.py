@@ -88,7 +88,7 @@ def print_summary(out: Console, summary: dict[str, Any], run: Run) -> None:
         left = summary["reasons"].get(limit, 0)
         line(f"{limit} cut the crawl short, with {count(left, 'page URL')} left.", STYLES["warning"])
         resume += {"max_pages": " --max-pages 0", "max_depth": " --max-depth none"}[limit]
-    if not summary["complete"]:
+    if not summary["complete"] and summary["state"] != "aborted":
         line(f"To go on: {resume}")
     if gate := summary.get("gate"):
         passed = "Gate passed" + (f", with {count(gate['accepted'], 'accepted finding')}" if gate["accepted"] else "")

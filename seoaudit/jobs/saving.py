@@ -67,12 +67,6 @@ def _storable(options: Options) -> Columns:
     return stored
 
 
-def scrapyd_address(text: str) -> str:
-    if text and not text.startswith("env:") and (urls.login_in(text) or not urls.web_url(text)):
-        raise UsageError("Scrapyd's address is an http or https one, or env:NAME for one with a password")
-    return text
-
-
 def timing_columns(
     row: AnyRow | None,
     now: float,

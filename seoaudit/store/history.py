@@ -1,4 +1,4 @@
-"""Holding and deleting runs, and a user's own SQL."""
+"""Holding, halting and deleting runs, and a user's own SQL."""
 
 import re
 import sqlite3
@@ -6,7 +6,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
-from typing import Any
+from typing import Any, Literal
 from uuid import uuid4
 
 from sqlalchemy import Connection, delete, update
@@ -14,9 +14,10 @@ from sqlalchemy.exc import DBAPIError
 
 from seoaudit.errors import UsageError
 from seoaudit.model import Kind
+from seoaudit.store.crew import SILENCE, beat, enlist, leave, living
 from seoaudit.store.database import Database
-from seoaudit.store.runs import SILENCE, Run, beat, enlist, living_workers, lock
-from seoaudit.store.schema import RUN_TABLES, links, runs, workers
+from seoaudit.store.runs import Run, lock
+from seoaudit.store.schema import RUN_TABLES, links, runs
 
 _URLS_AT_ONCE = 2000
 _READING = (sqlite3.SQLITE_SELECT, sqlite3.SQLITE_READ, sqlite3.SQLITE_FUNCTION, sqlite3.SQLITE_RECURSIVE)
@@ -30,7 +31,7 @@ def holding(run: Run) -> Iterator[None]:
 
     def claim(connection: Connection) -> None:
         lock(connection, run.id)
-        if set(living_workers(connection, run.id)) - {me}:
+        if any(row.id != me for row in living(connection, run.id)):
             raise UsageError(f"run {run.id} is running in another process")
         enlist(connection, run.id, me)
 
@@ -45,7 +46,21 @@ def holding(run: Run) -> Iterator[None]:
         yield
     finally:
         done.set()
-        run.database.write(lambda connection: connection.execute(delete(workers).filter_by(run_id=run.id, id=me)))
+        run.database.write(partial(leave, run_id=run.id, worker=me))
+
+
+def halt_run(run: Run, state: Literal["paused", "aborted"], reason: str | None = None) -> None:
+    """Its workers stop at their next commit. An aborted run cannot be resumed."""
+
+    def halt(connection: Connection) -> None:
+        now = lock(connection, run.id).state
+        if now in ("finished", "aborted") or (state == "paused" and now not in ("queued", "running")):
+            raise UsageError(f"run {run.id} is {now}, so it cannot be {state}")
+        at_once = {} if now == "running" and living(connection, run.id) else {"state": state, "reason": reason}
+        connection.execute(update(runs).filter_by(id=run.id).values(halt=(state, reason), **at_once))
+
+    run.database.write(halt)
+    run.refresh()
 
 
 def delete_run(run: Run) -> None:
@@ -53,7 +68,7 @@ def delete_run(run: Run) -> None:
 
     def claim(connection: Connection) -> int:
         count = lock(connection, run.id).urls
-        if living_workers(connection, run.id):
+        if living(connection, run.id):
             raise UsageError(f"run {run.id} is running: stop it first")
         connection.execute(
             update(runs).filter_by(id=run.id).values(state="aborted", reason="partly deleted", summary=None)

@@ -1,28 +1,25 @@
 """Runs, and the processes that work on them."""
 
-import os
 import re
-import socket
 import time
-from contextlib import suppress
 from functools import cached_property
 from typing import Any
 from uuid import uuid4
 
 import msgspec
-import psutil
-from sqlalchemy import Connection, delete, func, insert, select, update
+from sqlalchemy import Connection, func, insert, select, update
 
 from seoaudit import __version__
 from seoaudit.config import Config
 from seoaudit.errors import UsageError
 from seoaudit.model import Severity, Site
 from seoaudit.options import Options
+from seoaudit.store.crew import is_alive
 from seoaudit.store.database import Database
 from seoaudit.store.schema import AnyRow, jobs, runs, workers
 
 ADMINISTRATOR = "admin"
-SILENCE = 90  # seconds after which a worker on another machine counts as dead
+Ending = tuple[str, str | None]  # a state and its reason
 
 
 class Run:
@@ -125,32 +122,8 @@ def state_of(database: Database, run: AnyRow) -> str:
 
 def lock(connection: Connection, run_id: int) -> AnyRow:
     """Every writer of a run's frontier takes this first, so each sees the others' work whole."""
-    columns = runs.c.state, runs.c.site, runs.c.urls, runs.c.pages
+    columns = runs.c["state", "halt", "site", "urls", "pages", "links", "content_areas", "errors"]
     row = connection.execute(select(*columns).where(runs.c.id == run_id).with_for_update()).first()
     if row is None:
         raise UsageError(f"run {run_id} has been deleted")
     return row
-
-
-def enlist(connection: Connection, run_id: int, worker: str) -> None:
-    connection.execute(delete(workers).filter_by(run_id=run_id, id=worker))
-    me = {"machine": socket.gethostname(), "pid": os.getpid(), "born": psutil.Process().create_time()}
-    connection.execute(insert(workers).values(run_id=run_id, id=worker, seen=time.time(), **me))
-
-
-def beat(connection: Connection, run_id: int, worker: str) -> None:
-    connection.execute(update(workers).filter_by(run_id=run_id, id=worker).values(seen=time.time()))
-
-
-def living_workers(connection: Connection, run_id: int) -> list[str]:
-    return sorted(row.id for row in connection.execute(select(workers).filter_by(run_id=run_id)) if is_alive(row))
-
-
-def is_alive(worker: AnyRow) -> bool:
-    if worker.machine != socket.gethostname():
-        return bool(time.time() - worker.seen < SILENCE)
-    with suppress(psutil.NoSuchProcess):
-        process = psutil.Process(worker.pid)
-        # Process ids are used again, and a start time moves a little when the clock is set.
-        return abs(process.create_time() - worker.born) < 2 and process.status() != psutil.STATUS_ZOMBIE
-    return False

@@ -79,6 +79,7 @@ runs = _table(
     Column("job_id", String(190)),  # the latest
     Column("state", String(16), nullable=False),
     Column("reason", TEXT),
+    Column("halt", Json),  # the state and reason with which all workers are to stop
     Column("options", Json, nullable=False),
     Column("config", Json, nullable=False),
     Column("site", Json, nullable=False),
@@ -89,6 +90,9 @@ runs = _table(
     Column("seconds", Double, nullable=False, default=0),
     Column("urls", Integer, nullable=False, default=0),
     Column("pages", Integer, nullable=False, default=0),
+    Column("links", BigInteger, nullable=False, default=0),
+    Column("content_areas", Integer, nullable=False, default=0),
+    Column("errors", Integer, nullable=False, default=0),  # pages that failed, or answered 400 or above
     sqlite_autoincrement=True,
 )
 
@@ -98,6 +102,8 @@ workers = _table(
     "workers",
     _key("run_id"),
     _key("id", String(32)),
+    Column("number", Integer, nullable=False),  # in the order of their coming
+    Column("claims", Json),  # by origin
     Column("machine", String(255), nullable=False),
     Column("pid", Integer, nullable=False),
     Column("born", Double, nullable=False),

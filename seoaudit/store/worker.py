@@ -3,25 +3,42 @@
 import time
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
-from typing import Any, TypeVar
+from operator import add
+from typing import Any, NamedTuple, TypeVar
 from uuid import uuid4
 
 import msgspec
-from sqlalchemy import ColumnElement, Connection, delete, func, select, update
+from sqlalchemy import ColumnElement, Connection, func, select, update
 
-from seoaudit.errors import UsageError
-from seoaudit.model import Outcome, Reason, Result, Site, Visit
+from seoaudit.errors import AlreadyFinished, AuditError, UsageError
+from seoaudit.model import Kind, Outcome, Reason, Result, Site, Visit
+from seoaudit.model.shares import Claim
 from seoaudit.scope import Scope
-from seoaudit.store import runs as run_rows
+from seoaudit.store import crew
 from seoaudit.store.bulk import chunks, insert, upsert
 from seoaudit.store.database import Database
 from seoaudit.store.frontier import VISIT_COLUMNS, Frontier
-from seoaudit.store.schema import Lane, State, hosts, jobs, runs, urls, workers
+from seoaudit.store.runs import Ending, lock
+from seoaudit.store.schema import AnyRow, Lane, State, hosts, jobs, runs, urls
 from seoaudit.store.variants import count_duplicates, sift
 from seoaudit.store.writer import erase_results, write_errors, write_results
+from seoaudit.urls import origin
 
 T = TypeVar("T")
 _REQUESTED = (Outcome.FETCHED, Outcome.FAILED)
+
+
+class Tally(NamedTuple):
+    """A run's running counts, which are columns of its row."""
+
+    pages: int
+    links: int
+    content_areas: int
+    errors: int
+
+    @classmethod
+    def of(cls, row: AnyRow) -> "Tally":
+        return cls(*(getattr(row, name) for name in cls._fields))
 
 
 @dataclass
@@ -33,19 +50,25 @@ class Delivery:
     held: set[int] = field(default_factory=set)  # leases that are still being worked on
     wanted: dict[Lane, int] = field(default_factory=dict)
     busy_hosts: list[int] = field(default_factory=list)
+    claims: dict[str, Claim] = field(default_factory=dict)  # by origin
 
 
 @dataclass
 class Receipt:
-    leases: dict[Lane, list[Visit]]
-    pages: int
+    leases: list[Visit]
+    tally: Tally
     pauses: dict[str, float]  # by origin, the time before which no request may go there
+    places: dict[str, int]  # by origin, where the run is shared
     drained: bool  # nothing is leased to anyone, and nothing more can be
+    alone: bool
+    halt: Ending | None
 
 
 class Worker:
-    def __init__(self, database: Database, run_id: int, scope: Scope) -> None:
+    def __init__(self, database: Database, run_id: int, scope: Scope, *, crawls: bool = True) -> None:
         self.database = database
+        self.crawls = crawls  # otherwise it only waits for the finish
+        self.leads = False
         self.run_id = run_id
         self.options = scope.options
         self.id = uuid4().hex
@@ -69,24 +92,50 @@ class Worker:
             self.frontier.forget()
             raise
 
-    def begin(self, connection: Connection, **values: Any) -> None:
+    def begin(self, connection: Connection, job_id: str | None, **values: Any) -> None:
         """Take the run over, with whatever dead workers had leased."""
-        if run_rows.lock(connection, self.run_id).state == "aborted":
+        if lock(connection, self.run_id).state == "aborted":
             raise UsageError(f"run {self.run_id} was aborted, and cannot be resumed")
-        if values.get("job_id"):
-            insert(connection, jobs, "run_id id", [(self.run_id, values["job_id"])], "keep")
-        if set(run_rows.living_workers(connection, self.run_id)) - {self.id}:
+        if crew.muster(connection, self.run_id, self.id).keys() - {self.id}:
             raise UsageError(f"run {self.run_id} is running in another process")
-        connection.execute(delete(workers).filter_by(run_id=self.run_id))
-        run_rows.enlist(connection, self.run_id, self.id)
+        self._enlist(connection, job_id)
         self._release(connection)
-        self._update(connection, state="running", reason=None, ended=None, **values)
+        self._update(connection, state="running", reason=None, halt=None, ended=None, job_id=job_id, **values)
+        self.leads = True
 
-    def end(self, connection: Connection, **values: Any) -> None:
-        run_rows.lock(connection, self.run_id)
+    def join(self, connection: Connection, job_id: str | None) -> None:
+        run = lock(connection, self.run_id)
+        if run.state != "running" or run.halt:
+            raise AlreadyFinished(f"Run {self.run_id} needs no more workers.", 0)
+        self._enlist(connection, job_id)
+
+    def _enlist(self, connection: Connection, job_id: str | None) -> None:
+        insert(connection, jobs, "run_id id", [(self.run_id, job_id)] if job_id else [], "keep")
+        crew.enlist(connection, self.run_id, self.id)
+
+    def halt(self, connection: Connection, ending: Ending) -> Ending:
+        """Have all workers stop. An earlier call holds, and its ending is returned."""
+        earlier = lock(connection, self.run_id).halt
+        self._muster(connection)
+        self._update(connection, halt=earlier or ending)
+        return tuple(earlier or ending)  # type: ignore[return-value]
+
+    def end(self, connection: Connection, summary: dict[str, Any] | None) -> None:
+        """The lead's summary says how the run ends."""
+        lock(connection, self.run_id)
         self._release(connection, urls.c.worker == self.id)
-        connection.execute(delete(workers).filter_by(run_id=self.run_id, id=self.id))
-        self._update(connection, ended=time.time(), **values)
+        crew.leave(connection, self.run_id, self.id)
+        if summary:
+            values = {name: summary[name] for name in ("state", "reason", "seconds") if name in summary}
+            self._update(connection, ended=time.time(), summary=summary, **values)
+
+    def _muster(self, connection: Connection) -> dict[str, AnyRow]:
+        crew.beat(connection, self.run_id, self.id)
+        living = crew.muster(connection, self.run_id, self.id)
+        self.leads = next(iter(living), None) == self.id
+        if self.id not in living:
+            raise AuditError(f"it was silent for over {crew.SILENCE} s, and others took over")
+        return living
 
     def reopen(self) -> None:
         """Judge what was skipped again, by the options of a resume."""
@@ -95,37 +144,50 @@ class Worker:
             self.write(lambda connection: self.frontier.reconsider(connection, rows))  # noqa: B023
 
     def exchange(self, connection: Connection, delivery: Delivery) -> Receipt:
-        run = run_rows.lock(connection, self.run_id)
+        run = lock(connection, self.run_id)
+        living = self._muster(connection)
+        if self.options.shared:
+            self.frontier.scope.learn(msgspec.convert(run.site, Site))
         columns = urls.c["id", "url", "worker", "want", "page", "got", "lane"]
         leased = connection.execute(select(*columns).where(self.frontier.within(State.LEASED))).all()
         # A commit whose answer was lost is tried again, so results count only while their lease stands.
         mine = {row.id: row for row in leased if row.worker == self.id}
         results = [r for r in delivery.results if r.visit.id in mine and mine[r.visit.id].want <= r.visit.want]
-        pages = run.pages + self._commit(connection, results, mine)
-        loose = mine.keys() - delivery.held - {result.visit.id for result in results}
+        self._commit(connection, results, mine)
+        tally = Tally(*map(add, Tally.of(run), _tally([r for r in results if not mine[r.visit.id].got])))
+        out = [row for row in leased if (row.id in delivery.held if row.id in mine else row.worker in living)]
+        loose = {row.id for row in leased} - {row.id for row in out} - {result.visit.id for result in results}
         self.frontier.set(connection, loose, state=State.QUEUED, worker=None)
         for row in delivery.hosts:
             upsert(connection, hosts, [{"run_id": self.run_id} | row])
         write_errors(connection, self.run_id, delivery.errors)
-        self._update(connection, pages=pages, **{"site": msgspec.to_builtins(delivery.site)} if delivery.site else {})
-        self.beat(connection)
+        site = {"site": msgspec.to_builtins(delivery.site)} if delivery.site else {}
+        self._update(connection, **tally._asdict(), **site)
 
-        out = [row for row in leased if row.worker != self.id or row.id in delivery.held]
-        spent = pages + sum(bool(row.page and not row.got) for row in out)
+        spent = tally.pages + sum(bool(row.page and not row.got) for row in out)
         budget = self.options.max_pages - spent if self.options.max_pages else 2**31
-        leases = self._lease(connection, delivery, out, budget) if delivery.wanted else {}
+        chosen = self._choose(connection, delivery, out, budget) if delivery.wanted and not run.halt else {}
+        taken = [visit for visits in chosen.values() for visit in visits] if self.crawls else []
+        # Should a lease be lost, the URL is first in line again, so the limit admits no other in its place.
+        self.frontier.set(connection, (visit.id for visit in taken), state=State.LEASED, worker=self.id, priority=0)
+        places = {}
+        if self.options.shared:
+            claims = {origin(visit.via or visit.url): Claim() for visit in taken} | delivery.claims
+            places = crew.share(connection, living.values(), living[self.id], claims, self.options.concurrency)
         paused = select(hosts.c.origin, hosts.c.not_before).filter_by(run_id=self.run_id)
-        paused = paused.where(hosts.c.not_before > time.time())
-        pauses = {row.origin: row.not_before for row in connection.execute(paused)}
-        return Receipt(leases, pages, pauses, drained=not out and not any(leases.values()))
+        pauses = dict(connection.execute(paused.where(hosts.c.not_before > time.time())).all())
+        drained = not (out or run.halt or any(chosen.values()))
+        return Receipt(taken, tally, pauses, places, drained, len(living) == 1, run.halt and tuple(run.halt))
 
-    def beat(self, connection: Connection) -> None:
-        run_rows.beat(connection, self.run_id, self.id)
+    def beat(self, connection: Connection) -> Ending | None:
+        """A sign of life during the finish. Returns whether to stop."""
+        halt = lock(connection, self.run_id).halt
+        self._muster(connection)
+        return tuple(halt) if halt else None
 
-    def _commit(self, connection: Connection, results: list[Result], leased: dict[int, Any]) -> int:
-        """Returns how many more page URLs have now been requested."""
+    def _commit(self, connection: Connection, results: list[Result], leased: dict[int, Any]) -> None:
         if not results:
-            return 0
+            return
         erase_results(connection, self.run_id, [r.visit.id for r in results if leased[r.visit.id].got])
         known = self.frontier.add(connection, (visit for result in results for visit in result.found))
         count_duplicates(connection, self.run_id, results)
@@ -133,16 +195,15 @@ class Worker:
         # An answer may have raised what is wanted of a URL that was answered in this same batch.
         outgrown = [r.visit.id for r in results if known.get(r.visit.key, r.visit).want > r.visit.want]
         self.frontier.set(connection, outgrown, state=State.QUEUED)
-        return sum(r.visit.page and r.page.outcome in _REQUESTED and not leased[r.visit.id].got for r in results)
 
-    def _lease(
+    def _choose(
         self, connection: Connection, delivery: Delivery, out: list[Any], budget: int
     ) -> dict[Lane, list[Visit]]:
         active, under_way = {row.lane for row in out}, [row.url for row in out if row.page]
         while True:
             leases: dict[Lane, list[Visit]] = {}
             skipped: dict[int, Reason] = {}
-            for lane in self._open_lanes(connection, active, budget) & delivery.wanted.keys():
+            for lane in sorted(self._open_lanes(connection, active, budget) & delivery.wanted.keys()):
                 count, spent = delivery.wanted[lane], lane is Lane.PAGES and budget <= 0
                 count = min(count, budget) if lane is Lane.PAGES and not spent else count
                 visits = self.frontier.waiting(connection, lane, count, delivery.busy_hosts, again=spent)
@@ -154,9 +215,7 @@ class Worker:
             for reason in set(skipped.values()):
                 ids = [url_id for url_id in skipped if skipped[url_id] is reason]
                 self.frontier.set(connection, ids, state=State.DONE, outcome=Outcome.SKIPPED, reason=reason)
-            if (taken := [visit.id for visits in leases.values() for visit in visits]) or not skipped:
-                # Should the lease be lost, the URL is first in line again, so the limit admits no other in its place.
-                self.frontier.set(connection, taken, state=State.LEASED, worker=self.id, priority=0)
+            if any(leases.values()) or not skipped:
                 return leases
 
     def _open_lanes(self, connection: Connection, active: set[int], budget: int) -> set[Lane]:
@@ -188,3 +247,13 @@ class Worker:
 
     def _update(self, connection: Connection, **values: Any) -> None:
         connection.execute(update(runs).filter_by(id=self.run_id).values(values))
+
+
+def _tally(results: list[Result]) -> Tally:
+    pages = [result.page for result in results if result.visit.page and result.page.outcome in _REQUESTED]
+    return Tally(
+        len(pages),
+        sum(link.kind is Kind.ANCHOR for result in results for link in result.links),
+        sum(bool(page.document and page.doc.content) for page in pages),
+        sum(page.outcome is Outcome.FAILED or (page.status or 0) >= 400 for page in pages),
+    )

@@ -10,9 +10,10 @@ from seoaudit.jobs.scheduler import tick
 from seoaudit.model import Site
 from seoaudit.options import Options
 from seoaudit.store import schema
+from seoaudit.store.crew import enlist
 from seoaudit.store.database import Database
 from seoaudit.store.projects import saved_project
-from seoaudit.store.runs import Run, enlist
+from seoaudit.store.runs import Run
 
 START = "http://127.0.0.1:9/"  # never crawled
 HOUR, DAY = 3600, 86400
