@@ -5,31 +5,27 @@
 DOCSITE serves its own copy of the site from docsite-PORT/root in the temporary folder, and that copy is changed.
 """
 
-import re
 import sys
 import tempfile
 from pathlib import Path
 from random import Random
 
-from harness import BIN, OPTIONS, measure, serving
+from harness import crawl, serving
 
 
-def crawl(origin, folder, mode):
+def timed(origin, folder, mode):
     """Seconds, and bytes received with their headers."""
-    options = OPTIONS | {"start": f"{origin}/index.html", "mode": mode}
-    command = [BIN / "scrapy", "crawl", "site", "-sLOG_LEVEL=INFO", *(f"-a{k}={v}" for k, v in options.items())]
-    cost = measure(command, folder, SCRAPY_SETTINGS_MODULE="seoaudit.settings", SEOAUDIT_DATABASE_URL="")
-    stats = {name: int(value) for name, value in re.findall(r"'([\w/]+)': (\d+)", cost.output)}
-    received = stats["downloader/response_bytes"]
-    print(f"{mode}: {cost.seconds:.1f} s, {received / 1e6:.1f} MB, {stats.get('seoaudit/unchanged', 0):,} unchanged")
+    cost = crawl(f"{origin}/index.html", folder, mode=mode)
+    received = cost.stat("downloader/response_bytes")
+    print(f"{mode}: {cost.seconds:.1f} s, {received / 1e6:.1f} MB, {cost.stat('seoaudit/unchanged'):,.0f} unchanged")
     return cost.seconds, received
 
 
 docsite, *site = sys.argv[1:]
 with serving(docsite, *site or ["jdk"]) as origin, tempfile.TemporaryDirectory() as folder:
-    full = crawl(origin, folder, "full")
+    full = timed(origin, folder, "full")
     pages = sorted(Path(tempfile.gettempdir(), f"docsite-{origin.rpartition(':')[2]}", "root").rglob("*.html"))
     for page in Random(0).sample(pages, round(len(pages) / 100)):
         page.write_bytes(page.read_bytes().replace(b"</title>", b", revised</title>", 1))
-    delta = crawl(origin, folder, "delta")
+    delta = timed(origin, folder, "delta")
 print(f"The delta took {delta[0] / full[0]:.0%} of the time and {delta[1] / full[1]:.1%} of the bytes")

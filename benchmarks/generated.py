@@ -78,6 +78,9 @@ def page(number, size, origin):
     return f"""<!doctype html><html lang="en"><head><meta charset="utf-8">{"" if fault == "title-missing" else title}
 <meta name="viewport" content="width=device-width, initial-scale=1"><link rel="canonical" href="{origin}{canonical}">
 <meta name="description" content="Read what there is to know of {name(number)}, with prices, pictures and advice.">
+<meta property="og:title" content="{name(number)}"><meta name="twitter:card" content="summary">
+<meta property="og:type" content="article"><meta property="og:image" content="{origin}/logo.png">
+<meta property="og:url" content="{origin}{canonical}"><meta property="og:description" content="{name(number)}">
 <link rel="stylesheet" href="/site.css"><link rel="icon" href="/icon.png"><script defer src="/site.js"></script>
 <script type="application/ld+json">{{"@context":"https://schema.org","@type":"WebPage","name":"{name(number)}"}}</script>
 </head><body class="{section}"><header><a href="/"><img src="/logo.png" alt="Example Goods" width="90" height="30"></a>
@@ -95,10 +98,10 @@ def sitemap(tag, entry, addresses):
 
 
 def answer(target, size, origin):
-    """The status, a header and the body."""
+    """The status, headers and the body."""
     number = int(digits[-1]) if (digits := re.findall(r"\d+", target)) else 0
     if number < size and target == path(number):
-        return 200, "Content-Type: text/html; charset=utf-8", page(number, size, origin)
+        return 200, 'Content-Type: text/html; charset=utf-8\r\nETag: "1"', page(number, size, origin)
     if target.startswith("/moved/"):
         return 301, f"Location: {path(number + 1)}", ""
     if target == "/robots.txt":

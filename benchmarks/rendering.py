@@ -41,8 +41,11 @@ for site in ("postgres", "python"):
         stock = measure([*STOCK, "-aurls=urls.txt", "-oitems.jsonl"], folder, SEOAUDIT_BROWSER_PATH=find_browser(None))
         rendered = pages_of(folder, 2)
         items = map(json.loads, Path(folder, "items.jsonl").read_text().splitlines())
-        same = sum(facts(make_page(x["html"], url=x["url"]).doc) == facts(rendered[x["url"]].rendered) for x in items)
+        pairs = [(make_page(x["html"], url=x["url"]).doc, rendered[x["url"]].rendered) for x in items]
+    same = sum(facts(theirs) == facts(mine) for theirs, mine in pairs)
+    early = sum(PARITY["elements"](theirs) < PARITY["elements"](mine) for theirs, mine in pairs)
     print(
         f"{site}: seoaudit {count / ours.seconds:.1f} pages/s, stock {count / stock.seconds:.1f}: "
-        f"{stock.seconds / ours.seconds:.2f} times its speed; {same} of {count} DOMs equal; {in_auto} rendered in auto"
+        f"{stock.seconds / ours.seconds:.2f} times its speed; {same} of {count} DOMs equal, "
+        f"and stock has fewer elements in {early}; {in_auto} rendered in auto"
     )

@@ -27,7 +27,7 @@ for size in sizes:
         cost = crawl(f"{origin}/", folder, out="out", **options)
         summary = json.loads(Path(folder, "out/summary.json").read_text())
         disk = sum(file.stat().st_size for file in Path(folder, "audits").iterdir())
-        expected = planted(size)
+        finish, expected = cost.stat("seoaudit/finish_seconds"), planted(size)
         found = {rule: set() for rule in expected}
         with Path(folder, "out/issues.csv").open(encoding="utf-8-sig") as file:
             for row in csv.DictReader(file):
@@ -36,7 +36,7 @@ for size in sizes:
                     found[row["rule"]].add(max(map(int, re.findall(r"-(\d+)/", about)), default=0))
     hits, false = (sum(len(how(found[rule], expected[rule])) for rule in found) for how in (set.__and__, set.__sub__))
     print(
-        f"{summary['pages']:,} pages: {cost.seconds:.1f} s, of which the finish {summary['finish_seconds']:.1f} s; "
+        f"{summary['pages']:,} pages: {cost.seconds:.1f} s, of which the finish {finish:.1f} s; "
         f"{cost.megabytes:.0f} MB; {disk / 1e9:.2f} GB on disk; "
         f"{hits:,} of {sum(map(len, expected.values())):,} planted faults, and {false} false",
         flush=True,

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from seoaudit import traps, urls
-from seoaudit.model import Kind, Link, Mark, Page, Reason, Role, Site, Visit, Want
+from seoaudit.model import ANCHOR, Kind, Link, Mark, Page, Reason, Role, Site, Visit, Want
 from seoaudit.options import Options
 
 MAX_HOPS = 20
@@ -120,8 +120,9 @@ class Scope:
     def discover(self, source: Visit, page: Page, links: list[Link]) -> list[Visit]:
         """The URLs that an answer reveals, each once."""
         found: dict[str, Visit] = {}
+        narrow = self.options.mode == "validate" or self.site.known_only
         for visit in self._sightings(source, page, links):
-            if not visit.hops and not visit.listed:  # a redirect is followed in every mode
+            if narrow and not visit.hops and not visit.listed:  # a redirect is followed in every mode
                 self._narrow(visit)
             if (known := found.setdefault(visit.key, visit)) is not visit:
                 known.absorb(visit)
@@ -144,10 +145,14 @@ class Scope:
         distinct = dict.fromkeys(
             (x.url, x.kind, x.internal, x.marks & Mark.NOFOLLOW) for x in links if not x.marks & Mark.LINKED
         )
+        plain = self.options.scope != "page" and self._folder == "/" and self._include is None and not all_nofollow
+        dated, body = traps.is_dated(source.url), Want.BODY
         for url, kind, internal, nofollow in distinct:
             if url is None:
                 continue
-            if kind is Kind.SITEMAP_CHILD:
+            if kind is ANCHOR and internal and plain and not (nofollow or dated or url in actions):
+                yield Visit(url, body, True, True, depth)  # nearly all links
+            elif kind is Kind.SITEMAP_CHILD:
                 yield self.sitemap(url, hops=source.hops + 1, given=source.listed)
             elif kind is Kind.SITEMAP_ENTRY and source.listed:
                 yield self.seed(url)
@@ -165,7 +170,7 @@ class Scope:
                 reason = self._outside(url)
                 if not reason and obey and (nofollow or all_nofollow):
                     reason = Reason.NOFOLLOW
-                if not reason and traps.leaves_calendar(source.url, url):
+                if not reason and dated and traps.leaves_calendar(source.url, url):
                     reason = Reason.TRAP
                 clicks = depth if kind is Kind.ANCHOR else None
                 yield Visit(url, Want.NOTHING if reason else Want.BODY, True, True, clicks, reason)

@@ -57,6 +57,10 @@ def endless(url: str) -> str | None:
     return None
 
 
+def is_dated(url: str) -> bool:
+    return bool(_MONTH.search(url))
+
+
 def leaves_calendar(source: str, url: str) -> bool:
     """Whether a dated page links to its like, in a year that no real calendar has entries for."""
     if not (month := _MONTH.search(url)) or _DIGITS.sub("", source) != _DIGITS.sub("", url):

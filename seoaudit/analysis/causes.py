@@ -9,7 +9,7 @@ from sqlalchemy import ColumnElement, func, select
 from seoaudit.model import Kind, Position, Severity
 from seoaudit.rules.registry import Rule
 from seoaudit.store.runs import Run
-from seoaudit.store.schema import AnyRow, Query, findings, links, pages, urls
+from seoaudit.store.schema import BY_TARGET, AnyRow, Query, findings, links, pages, urls
 from seoaudit.store.views import same_run
 from seoaudit.text import digest
 
@@ -121,7 +121,8 @@ def _link(run: Run, group: AnyRow) -> str:
     """Names a shared target, and the part of the page that its links are in."""
     target = select(urls.c.id).filter_by(run_id=run.id, hash=group.key).scalar_subquery()
     query = select(links.c.position).filter_by(run_id=run.id, kind=int(Kind.ANCHOR)).where(links.c.target_id == target)
-    position = run.database.scalar(query.group_by(links.c.position).order_by(func.count().desc(), links.c.position))
+    query = query.with_hint(links, BY_TARGET).group_by(links.c.position)
+    position = run.database.scalar(query.order_by(func.count().desc(), links.c.position))
     if position is None:
         return str(group.target)[:200]
     return f"the {'' if position == Position.CONTENT else Position(position).name.lower() + ' '}link to {group.target}"

@@ -12,7 +12,8 @@ from seoaudit.cli.crawling import add_options, run_spider
 from seoaudit.cli.project import add_run, open_database, open_run, project_rules
 from seoaudit.errors import UsageError
 from seoaudit.export.comparison import FORMATS
-from seoaudit.export.terminal import console, plain
+from seoaudit.export.terminal import console
+from seoaudit.export.text import plain
 from seoaudit.options import CREDENTIALS, unknown
 from seoaudit.rules.runner import Runner
 from seoaudit.store.runs import Run

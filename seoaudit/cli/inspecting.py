@@ -16,8 +16,8 @@ from seoaudit.browser.find import ADVICE, find_browser, why_none
 from seoaudit.cli.crawling import add_options, run_spider
 from seoaudit.cli.project import open_database, setting
 from seoaudit.errors import AuditError, UsageError
-from seoaudit.export.terminal import STYLES, console, plain
-from seoaudit.export.text import count
+from seoaudit.export.terminal import STYLES, console
+from seoaudit.export.text import count, plain
 from seoaudit.extract.rendered import PARITY
 from seoaudit.model import Page, Severity
 from seoaudit.options import CREDENTIALS

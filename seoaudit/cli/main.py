@@ -1,11 +1,13 @@
 """Finds the command. Only that command's module is imported, which keeps start-up short."""
 
 import argparse
+import io
 import os
 import sys
 from importlib import import_module
 
 from seoaudit import __version__
+from seoaudit.collector import collect_seldom
 from seoaudit.errors import AuditError
 
 # By name: the module, and what it does. The module has `NAME_arguments(parser)` and `NAME(arguments)`.
@@ -22,7 +24,7 @@ COMMANDS = {
     "accept": ("exporting", "Add a run's errors and warnings to the list that a CI gate lets pass"),
     "inspect": ("inspecting", "Audit one page, and show it raw and rendered side by side"),
     "doctor": ("inspecting", "Check the database and the browser"),
-    "runs": ("history", "List the stored runs"),
+    "runs": ("listing", "List the stored runs"),
     "show": ("history", "Print a run's summary as JSON"),
     "delete": ("history", "Delete a run from the database"),
     "sql": ("history", "Run a read-only query on the views audit_pages, audit_issues and the like"),
@@ -33,6 +35,7 @@ COMMANDS = {
 
 
 def main(argv: list[str] | None = None) -> int:
+    collect_seldom()
     argv = sys.argv[1:] if argv is None else argv
     parser = argparse.ArgumentParser(prog="seoaudit", description="A technical SEO auditor.")
     parser.add_argument("--version", action="version", version=f"seoaudit {__version__}")
@@ -53,6 +56,8 @@ def main(argv: list[str] | None = None) -> int:
 
         flags = arguments.parser._option_string_actions
         arguments.parser.exit(2, f"error: {unknown('option', strangers[0].partition('=')[0], flags)}\n")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         return arguments.command(arguments) or 0
     except AuditError as error:

@@ -1,6 +1,7 @@
 """The Scrapy project around the current folder, if there is one, whose settings the commands follow."""
 
 import os
+import re
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -11,6 +12,8 @@ if TYPE_CHECKING:
     from seoaudit.rules.registry import Rule
     from seoaudit.store.database import Database
     from seoaudit.store.runs import Run
+
+_THEIRS = re.compile(rb"\[settings\](?!\s*default = seoaudit\.settings\s*(?:\[|$))")
 
 
 def scrapy_settings() -> "Settings":
@@ -26,11 +29,10 @@ def scrapy_settings() -> "Settings":
 
 def setting(name: str) -> Any:
     here = Path.cwd()
-    # Importing Scrapy takes longer than most commands, so it waits for a sign of a project.
-    in_project = "SCRAPY_SETTINGS_MODULE" in os.environ or any(
-        (f / "scrapy.cfg").exists() for f in (here, *here.parents)
-    )
-    return os.environ.get(name) or (scrapy_settings().get(name) if in_project else None)
+    # Importing Scrapy takes longer than most commands, so it waits for a sign of settings other than our own.
+    files = filter(Path.exists, (folder / "scrapy.cfg" for folder in (here, *here.parents)))
+    theirs = "SCRAPY_SETTINGS_MODULE" in os.environ or any(map(_THEIRS.search, map(Path.read_bytes, files)))
+    return os.environ.get(name) or (scrapy_settings().get(name) if theirs else None)
 
 
 def open_database(arguments: Namespace) -> "Database":

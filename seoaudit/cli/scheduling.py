@@ -15,7 +15,8 @@ from sqlalchemy import Connection, delete, select, update
 from seoaudit.cli.crawling import add_options, given_options
 from seoaudit.cli.project import open_database, setting
 from seoaudit.errors import StoreError, UsageError
-from seoaudit.export.terminal import console, plain
+from seoaudit.export.terminal import console
+from seoaudit.export.text import plain
 from seoaudit.jobs.calendar import PERIODS
 from seoaudit.jobs.saving import project_columns, timing_columns
 from seoaudit.jobs.scheduler import tick

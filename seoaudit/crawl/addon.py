@@ -1,12 +1,13 @@
 """The add-on that wires the components. All that it sets gives way to a project's own settings and to `-s`."""
 
-import gc
 import logging
 from importlib.util import find_spec
 from typing import Self
 
 from scrapy.crawler import Crawler
 from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings
+
+from seoaudit.collector import collect_seldom
 
 _STOCK = "scrapy.downloadermiddlewares."
 _COMPONENTS: dict[str, dict[str, object]] = {
@@ -101,6 +102,4 @@ class Audit:
             settings["EXTENSIONS_BASE"].pop("scrapy.extensions.remote_control.RemoteControl")
         for name, components in _COMPONENTS.items():
             settings.set(name, components | settings.getdict(name), max(settings.getpriority(name) or 0, 15))
-        # A crawl makes few cycles and many small objects, which the collector would keep walking.
-        gc.set_threshold(100_000, 20, 100)
-        gc.freeze()
+        collect_seldom()

@@ -10,8 +10,8 @@ from scrapy import Request
 from seoaudit import urls
 from seoaudit.extract.robots import Group, Robots
 from seoaudit.model import Page, Visit
-from seoaudit.model.shares import Claim, Pace
 from seoaudit.options import Options
+from seoaudit.shares import Claim, Pace
 from seoaudit.text import digest
 
 LONGEST_WAIT = 300  # seconds of Retry-After or Crawl-delay

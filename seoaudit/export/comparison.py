@@ -8,8 +8,8 @@ from typing import TextIO
 
 from seoaudit.analysis.compare import Change, Comparison, Tally
 from seoaudit.export.csv import write_rows
-from seoaudit.export.terminal import changes_line, plain
-from seoaudit.export.text import clip, xml_text
+from seoaudit.export.terminal import changes_line
+from seoaudit.export.text import clip, plain, xml_text
 from seoaudit.model import Severity
 
 _SHOWN = {"text": 15, "html": 1000}  # changes of each sort

@@ -1,7 +1,6 @@
 """The summary that ends a crawl."""
 
 import os
-import re
 import shlex
 import sys
 from collections import defaultdict
@@ -11,7 +10,7 @@ from rich.console import Console
 from rich.text import Text
 
 from seoaudit.credentials import WITHHELD
-from seoaudit.export.text import count
+from seoaudit.export.text import count, plain
 from seoaudit.model import Reason
 from seoaudit.options import CREDENTIALS
 from seoaudit.store.runs import Run
@@ -19,7 +18,6 @@ from seoaudit.store.runs import Run
 SHOWN = 10  # rules
 PLACES = 3  # for each of them
 STYLES = {"error": "bold red", "warning": "yellow", "notice": "dim"}
-_CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _REASONS = {
     Reason.TRAP: "in a crawler trap",
     Reason.MAX_QUERY_VARIANTS: "as more duplicates of one path",
@@ -34,11 +32,6 @@ def console(stream: TextIO | None = None) -> Console:
         stream.reconfigure(errors="backslashreplace")
     width = None if stream.isatty() else 200
     return Console(file=stream, markup=False, highlight=False, emoji=False, soft_wrap=False, width=width)
-
-
-def plain(text: object) -> str:
-    """Crawled text, without the characters that steer a terminal."""
-    return _CONTROL.sub("\ufffd", str(text))
 
 
 def changes_line(counts: dict[str, Any]) -> str:

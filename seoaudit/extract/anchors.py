@@ -7,7 +7,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 from seoaudit import traps
 from seoaudit.extract.regions import find_regions
 from seoaudit.extract.tree import Tree
-from seoaudit.model import Kind, Link, Mark, Position
+from seoaudit.model import ANCHOR, Link, Mark, Position
 from seoaudit.text import squeeze
 
 MAX_LINKS = 50_000
@@ -46,7 +46,7 @@ def read_anchors(tree: Tree) -> bool:
             ("data-method" in attributes or "data-turbo-method" in attributes) and _has_method(attributes)
         ):
             marks |= Mark.ACTION
-        link = anchors[node.mem_id] = Link(Kind.ANCHOR, href, url, internal, text, rel, marks)
+        link = anchors[node.mem_id] = Link(ANCHOR, href, url, internal, text, rel, marks)
         links.append(link)
     return True
 

@@ -50,9 +50,10 @@ def find_content(tree: Tree, selector: str | None = None) -> None:
     else:
         return
     tree.document.content = content
+    position = Position.CONTENT
     for link in links:
         link.marks |= Mark.IN_CONTENT
-        link.position = Position.CONTENT
+        link.position = position
 
 
 def _read(method: str, selector: str, blocks: list[LexborNode]) -> Content:

@@ -11,7 +11,7 @@ from seoaudit.extract.directives import read_directives, read_refresh
 from seoaudit.extract.html import read_html
 from seoaudit.extract.tree import Tree, parse
 from seoaudit.extract.unchanged import body_hash
-from seoaudit.model import Alternate, Canonical, Kind, Link, Mark, Page, Reason, Redirect
+from seoaudit.model import ANCHOR, Alternate, Canonical, Kind, Link, Mark, Page, Reason, Redirect
 from seoaudit.scope import Scope
 from seoaudit.urls import web_url
 
@@ -150,7 +150,7 @@ def links_of(page: Page, scope: Scope) -> list[Link]:
     links: list[Link] = []
     resources: dict[str, Link] = {}
     for link in page.doc.links if page.document else ():
-        if link.kind is Kind.ANCHOR:
+        if link.kind is ANCHOR:
             links.append(link)
             if link.url and link.url.endswith(_DOCUMENTS):
                 resources.setdefault(link.url, replace(link, kind=Kind.DOCUMENT, marks=Mark.LINKED))

@@ -8,6 +8,7 @@ from queue import SimpleQueue
 
 import msgspec
 
+from seoaudit.collector import collect_seldom
 from seoaudit.extract.whole import read_whole
 from seoaudit.model import Page, Site
 from seoaudit.options import Options
@@ -39,8 +40,6 @@ def serve(connection: Connection) -> None:
 
 
 if __name__ == "__main__":
-    import gc
-
-    gc.set_threshold(100_000, 20, 100)
+    collect_seldom()
     with suppress(EOFError, OSError):
         serve(Connection(int(sys.argv[1])))

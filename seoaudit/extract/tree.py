@@ -61,6 +61,7 @@ class Tree:
             self._elements[nodes[0].tag] += nodes
         self.document.bases = [node.attrs.sget("href") for node in self.all("base") if "href" in node.attrs]
         self.base = (urls.web_url(self.document.bases[0], url) if self.document.bases else None) or url
+        self._root = urls.origin(self.base) + "/"
         self._folder = self.base.partition("?")[0].rpartition("/")[0] + "/"
 
     def all(self, tag: str) -> list[LexborNode]:
@@ -84,7 +85,9 @@ class Tree:
             path, _, query = address.partition("?")
             safe = bytes(range(33, 127))
             address = f"{path}?{quote(query, safe, self.encoding, 'xmlcharrefreplace')}"
-        # A path resolves alike from every page of a folder, which lets them share the cache.
+        # A path resolves alike from every page of a folder, or even of a host, which lets them share the cache.
+        if address.startswith(("/", "https://", "http://")):
+            return self.scope.locate(address, self._root)
         return self.scope.locate(address, self.base if _PATHLESS.match(address) else self._folder)
 
     def refer(self, kind: Kind, href: str, text: str = "", marks: int = 0) -> Link | None:

@@ -7,9 +7,10 @@ from sqlalchemy import select
 from seoaudit.errors import UsageError
 from seoaudit.options import Options
 from seoaudit.store.baseline import choose_baseline, like_runs
+from seoaudit.store.crew import state_of
 from seoaudit.store.database import Database
 from seoaudit.store.history import delete_run
-from seoaudit.store.runs import Run, state_of
+from seoaudit.store.runs import Run
 from seoaudit.store.schema import AnyRow, runs
 
 logger = logging.getLogger("seoaudit")

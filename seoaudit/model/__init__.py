@@ -1,6 +1,7 @@
 """Plain data, shared by every layer."""
 
 from seoaudit.model.document import (
+    ANCHOR,
     Alternate,
     Canonical,
     Content,
@@ -22,6 +23,7 @@ from seoaudit.model.sitemap import Entry, Sitemap
 from seoaudit.model.visit import Result, Role, Site, Visit, Want
 
 __all__ = [
+    "ANCHOR",
     "REFUSALS",
     "Alternate",
     "Canonical",

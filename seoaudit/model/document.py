@@ -1,6 +1,7 @@
 """What one parse of an HTML document yields."""
 
 from enum import IntEnum
+from functools import cached_property
 from typing import Any
 
 from msgspec import Struct
@@ -30,9 +31,12 @@ class Kind(IntEnum):
     SITEMAP_CHILD = 31
     SITEMAP_HREFLANG = 32
 
-    @property
+    @cached_property
     def is_resource(self) -> bool:
         return Kind.IMAGE <= self <= Kind.REQUEST
+
+
+ANCHOR = Kind.ANCHOR  # for loops over all links: before Python 3.12, looking a member up is slow
 
 
 class Position(IntEnum):

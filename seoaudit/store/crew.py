@@ -8,7 +8,8 @@ from contextlib import suppress
 
 from sqlalchemy import Connection, delete, insert, select, update
 
-from seoaudit.model.shares import Claim, places
+from seoaudit.shares import Claim, places
+from seoaudit.store.database import Database
 from seoaudit.store.schema import AnyRow, workers
 
 SILENCE = 90  # seconds after which a worker on another machine counts as dead
@@ -70,3 +71,10 @@ def share(
         held[origin] = claim.pace, max(claim.using, granted[origin])
     connection.execute(update(workers).filter_by(run_id=me.run_id, id=me.id).values(claims=held))
     return granted
+
+
+def state_of(database: Database, run: AnyRow) -> str:
+    """The stored state, unless it is "running" and no process is left."""
+    if run.state == "running" and not any(map(is_alive, database.read(select(workers).filter_by(run_id=run.id)))):
+        return "interrupted"
+    return str(run.state)

@@ -14,9 +14,9 @@ from seoaudit.config import Config
 from seoaudit.errors import UsageError
 from seoaudit.model import Severity, Site
 from seoaudit.options import Options
-from seoaudit.store.crew import is_alive
+from seoaudit.store.crew import state_of
 from seoaudit.store.database import Database
-from seoaudit.store.schema import AnyRow, jobs, runs, workers
+from seoaudit.store.schema import AnyRow, jobs, runs
 
 ADMINISTRATOR = "admin"
 Ending = tuple[str, str | None]  # a state and its reason
@@ -111,13 +111,6 @@ class Run:
             "audited": self.options.audit,
             "out": self.options.out,
         }
-
-
-def state_of(database: Database, run: AnyRow) -> str:
-    """The stored state, unless it is "running" and no process is left."""
-    if run.state == "running" and not any(map(is_alive, database.read(select(workers).filter_by(run_id=run.id)))):
-        return "interrupted"
-    return str(run.state)
 
 
 def lock(connection: Connection, run_id: int) -> AnyRow:

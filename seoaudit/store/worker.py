@@ -12,8 +12,8 @@ from sqlalchemy import ColumnElement, Connection, func, select, update
 
 from seoaudit.errors import AlreadyFinished, AuditError, UsageError
 from seoaudit.model import Kind, Outcome, Reason, Result, Site, Visit
-from seoaudit.model.shares import Claim
 from seoaudit.scope import Scope
+from seoaudit.shares import Claim
 from seoaudit.store import crew
 from seoaudit.store.bulk import chunks, insert, upsert
 from seoaudit.store.database import Database
@@ -253,7 +253,7 @@ def _tally(results: list[Result]) -> Tally:
     pages = [result.page for result in results if result.visit.page and result.page.outcome in _REQUESTED]
     return Tally(
         len(pages),
-        sum(link.kind is Kind.ANCHOR for result in results for link in result.links),
+        [link.kind for result in results for link in result.links].count(Kind.ANCHOR),
         sum(bool(page.document and page.doc.content) for page in pages),
         sum(page.outcome is Outcome.FAILED or (page.status or 0) >= 400 for page in pages),
     )

@@ -7,7 +7,7 @@ from typing import Any
 import msgspec
 from sqlalchemy import Connection, delete, select
 
-from seoaudit.model import Finding, Kind, Link, Mark, Outcome, Page, Reason, Result, Role, Visit
+from seoaudit.model import ANCHOR, Finding, Kind, Link, Mark, Outcome, Page, Reason, Result, Role, Visit
 from seoaudit.store.blobs import pack
 from seoaudit.store.bulk import insert, upsert
 from seoaudit.store.schema import State, errors, facts, fields, findings, images, links, pages, urls
@@ -84,7 +84,7 @@ def write_errors(connection: Connection, run_id: int, raised: list[tuple[str, st
 def _url_row(run_id: int, result: Result, known: Mapping[str, Visit]) -> dict[str, Any]:
     page, visit = result.page, result.visit
     target = Visit(page.redirect.url, role=visit.role).key if page.redirect and page.redirect.url else None
-    canonical = next((link.url for link in reversed(result.links) if link.kind is Kind.CANONICAL), None)
+    canonical = page.canonical if page.status == 200 and visit.page and visit.role == Role.URL else None
     indexable, indexability = page.indexability if visit.internal and visit.role == Role.URL else (None, None)
     return {
         "run_id": run_id,
@@ -150,9 +150,10 @@ def _page_row(run_id: int, result: Result, known: Mapping[str, Visit]) -> dict[s
 
 
 def _edges(page: Page, references: list[Link], known: Mapping[str, Visit]) -> bytes:
-    anchors = {(x.url, x.marks & Mark.NOFOLLOW) for x in references if x.internal and x.kind is Kind.ANCHOR}
-    followed = set() if "nofollow" in page.rules else {url for url, nofollow in anchors if not nofollow}
-    ids = sorted({known[url].id * (1 if url in followed else -1) for url, _ in anchors if url and url != page.url})
+    anchors = [x for x in references if x.internal and x.kind is ANCHOR]
+    followed = set() if "nofollow" in page.rules else {x.url for x in anchors if not x.marks & Mark.NOFOLLOW}
+    targets = {x.url for x in anchors} - {page.url}
+    ids = sorted([known[url].id if url in followed else -known[url].id for url in targets if url])
     return struct.pack(f"<{len(ids)}i", *ids)
 
 

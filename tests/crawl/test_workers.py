@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from seoaudit.model.shares import Claim, Pace, places
+from seoaudit.shares import Claim, Pace, places
 from tests.support.server import html, text, wait_for
 from tests.support.sharing import Gauge, results, shop
 

@@ -7,11 +7,16 @@ import sys
 
 from scrapy.commands import crawl
 
+from seoaudit.collector import collect_seldom
 from seoaudit.errors import AuditError
 
 
 class Command(crawl.Command):
     requires_project = False  # so that `seoaudit crawl` can use it from any folder
+
+    def process_options(self, args: list[str], opts: argparse.Namespace) -> None:
+        collect_seldom()  # before the spiders are imported
+        super().process_options(args, opts)
 
     def _run_crawler(self, spidercls: object, opts: argparse.Namespace) -> None:
         assert self.crawler_process is not None
