@@ -8,7 +8,7 @@ from tests.support.server import html
 RULES = load_rules()
 ISSUE = st.fixed_dictionaries(
     {
-        "rule": st.sampled_from(sorted(RULES)),
+        "rule": st.sampled_from(sorted(name for name, rule in RULES.items() if not rule.baseline)),
         "severity": st.sampled_from(["error", "warning", "notice"]),
         "category": st.sampled_from(["links", "content"]),
         "urls": st.integers(1, 120),
@@ -28,6 +28,11 @@ def test_one_more_finding_never_raises_a_score(issues, more):
 def test_the_size_of_a_site_does_not_matter(issues):
     larger = [issue | {"urls": issue["urls"] * 1024} for issue in issues]
     assert scores(larger, RULES, 102_400) == scores(issues, RULES, 100)
+
+
+@given(st.lists(ISSUE, max_size=8), ISSUE)
+def test_a_change_since_the_baseline_costs_nothing(issues, change):
+    assert scores([*issues, change | {"rule": "became-broken"}], RULES, 100) == scores(issues, RULES, 100)
 
 
 @given(st.lists(ISSUE, max_size=8))
