@@ -2,7 +2,7 @@
 
     python benchmarks/scale.py [PAGES ...] [NAME=VALUE ...]
 
-Each NAME=VALUE is an option of the crawl. The database goes into the temporary folder, and takes 12 KB a page.
+Each NAME=VALUE is an option of the crawl. The database goes into the temporary folder, and takes 15 KB a page.
 """
 
 import csv

@@ -28,6 +28,7 @@ class ParsingMiddleware(Component):
             raise NotConfigured
         self._reader: Reader | None = None
         self._bytes = 0
+        self.session.before_finish.append(self._close)
         crawler.signals.connect(self._close, signals.spider_closed)
 
     async def process_response(self, request: Request, response: Response) -> Response:

@@ -136,6 +136,8 @@ class Ledger:
             raise AuditError(f"the start {session.options.start} redirects without end, or to a URL that is left out")
         if not pages and not session.options.has_list and not session.options.start:
             raise AuditError(f"no page could be requested from {', '.join(session.options.sitemap)}")
+        for free in session.before_finish:
+            free()
         await self.call(self._take_steps)
         if self.closing:
             return

@@ -90,6 +90,7 @@ class Session:
         self.hosts = Hosts(self.options)
         self.delivery = Delivery()
         self.items: dict[int, PageItem] = {}  # on their way from the spider to the storage pipeline
+        self.before_finish: list[Callable[[], None]] = [self.worker.frontier.forget]  # each frees memory
         self.before_summary: list[Callable[[], None]] = []
         self.stirred = asyncio.Event()
         self.ending: Ending | None = None
