@@ -17,7 +17,7 @@ def runs_arguments(parser: ArgumentParser) -> None:
 
 def runs(arguments: Namespace) -> None:
     database = open_database(arguments)
-    query = select(schema.runs.c["id", "project", "created", "state", "pages", "summary"])
+    query = select(*schema.runs.c["id", "project", "created", "state", "pages", "summary"])
     query = query.filter_by(project=arguments.project) if arguments.project else query
     rows: list[tuple[object, ...]] = [("Run", "Project", "Started", "State", "Pages", "Errors", "Warnings")]
     for row in database.stream(query.order_by(schema.runs.c.id.desc())):
