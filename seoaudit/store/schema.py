@@ -21,6 +21,7 @@ from sqlalchemy import (
     Table,
     Text,
     TypeDecorator,
+    text,
 )
 from sqlalchemy.dialects import mysql
 
@@ -68,6 +69,11 @@ def _table(name: str, *parts: Any, **options: Any) -> Table:
 
 def _key(name: str, kind: Any = Integer) -> Column[Any]:
     return Column(name, kind, primary_key=True, autoincrement=False)
+
+
+def _hash_index(name: str, column: str, *, unique: bool = False) -> Index:
+    """Partial in name only. Otherwise SQLite would also scan whole runs through it, reading their rows at random."""
+    return Index(name, "run_id", column, unique=unique, sqlite_where=text(f"{column} IS NOT NULL"))
 
 
 runs = _table(
@@ -179,7 +185,7 @@ urls = _table(
     Column("followed_inlinks", Integer),
     Column("outlinks", Integer),
     Column("pagerank", Double),
-    Index("urls_by_hash", "run_id", "hash", unique=True),
+    _hash_index("urls_by_hash", "hash", unique=True),
     Index("urls_by_queue", "run_id", "state", "lane", "priority", "id"),
 )
 
@@ -218,7 +224,7 @@ pages = _table(
     Column("schema_types", TEXT),  # sorted, between spaces
     Column("fragments", BLOB),  # a packed list of the ids and names that a fragment can reach
     Column("edges", BLOB),  # the pages that it links to, as int32; negative where no link is followed
-    Index("pages_by_text", "run_id", "text_hash"),
+    _hash_index("pages_by_text", "text_hash"),
 )
 
 facts = _table(

@@ -22,11 +22,13 @@ from tests.rules import test_changes, test_migration
 from tests.support.server import html, redirect, urlset
 
 WHOLE_RUN = re.compile(r"SEARCH .*\(run_id=\?(?: AND kind=\?)?\)|SCAN (?!CONSTANT|\(?subquery|anon)")
+AT_RANDOM = re.compile(r"USING INDEX (?:urls_by_hash|pages_by_text) \(run_id=\?\)")
 ALTERNATES = '<link rel=alternate hreflang=en href="ORIGIN/"><link rel=alternate hreflang=de href="ORIGIN/a">'
 
 
 def repeated_scans(plan):
-    """The steps that read a whole run, and are run again for each row of an outer loop."""
+    """The steps that read a whole run, in a hash's order or again for each row of an outer loop."""
+    yield from (detail for *_, detail in plan if AT_RANDOM.search(detail))
     details, begun = {step: detail for step, _, _, detail in plan}, set()
     for _, parent, _, detail in plan:
         if detail.startswith(("SEARCH", "SCAN")):

@@ -127,7 +127,7 @@ def upgrade() -> None:
         sa.Column("followed_inlinks", sa.Integer),
         sa.Column("outlinks", sa.Integer),
         sa.Column("pagerank", sa.Double),
-        sa.Index("urls_by_hash", "run_id", "hash", unique=True),
+        sa.Index("urls_by_hash", "run_id", "hash", unique=True, sqlite_where=sa.text("hash IS NOT NULL")),
         sa.Index("urls_by_queue", "run_id", "state", "lane", "priority", "id"),
         mysql_charset="utf8mb4",
         mysql_collate="utf8mb4_bin",
@@ -167,7 +167,7 @@ def upgrade() -> None:
         sa.Column("schema_types", TEXT),
         sa.Column("fragments", BLOB),
         sa.Column("edges", BLOB),
-        sa.Index("pages_by_text", "run_id", "text_hash"),
+        sa.Index("pages_by_text", "run_id", "text_hash", sqlite_where=sa.text("text_hash IS NOT NULL")),
         mysql_charset="utf8mb4",
         mysql_collate="utf8mb4_bin",
     )
