@@ -30,18 +30,28 @@ class WitnessMiddleware(Component):
         # The home page and the latest pages may all be public, so the login has witnesses of its own.
         self._by_folder: dict[str, str] = {}
         self._offers_log_out: str | None = None
-        earlier = self.session.worker.good_pages(_FOLDERS) if self.session.credentials else []
-        self._by_folder |= {
-            _folder(url): url for url in earlier if not self.session.scope.veto(Visit(url, internal=True))
-        }
-        self._unseen = set(self._by_folder.values())  # from before a resume: they may always have had a login form
+        self._unseen: set[str] = set()  # those from the store, which may always have had a login form
+        if self.session.credentials:
+            self._recall()
+
+    def _recall(self) -> None:
+        """Witnesses from before a resume, or from other workers."""
+        stored = self.session.worker.good_pages(_FOLDERS)
+        allowed = [url for url in stored if not self.session.scope.veto(Visit(url, internal=True))]
+        recalled = {_folder(url): url for url in allowed if _folder(url) not in self._by_folder}
+        self._by_folder |= recalled
+        self._unseen.update(recalled.values())
+        for url in reversed(allowed) if self.options.shared else ():
+            if not (witnesses := self.session.hosts.of(url).witnesses):
+                witnesses.append(url)
+                self._unseen.add(url)
 
     async def process_response(self, request: Request, response: Response) -> Response:
         if not self._is_watched(request):
             return response
         host = self.session.hosts.of(request.url)
         if self._logged_out(request, response):
-            await self._question(host, login=True, near=self._by_folder.get(_folder(request.url)))
+            await self._question(host, login=True, folder=_folder(request.url))
         elif response.status in _DOWN:
             await self._question(host, login=False)
         elif response.status in (200, 304) and request.meta["visit"].page and "walk" not in request.meta:
@@ -82,14 +92,16 @@ class WitnessMiddleware(Component):
         form = request.url not in self._unseen and _has_password_field(response)
         return bool(to_login or response.status in (401, 403) or form)
 
-    async def _question(self, host: Host, *, login: bool, near: str | None = None) -> None:
+    async def _question(self, host: Host, *, login: bool, folder: str = "") -> None:
+        if self.options.shared and (not host.witnesses or (login and folder not in self._by_folder)):
+            self._recall()
         site, seen = self.session.site, time.monotonic()
         home = (
             [site.home]
             if site.home and urls.origin(site.home) == host.origin and not (login and site.home_has_login)
             else []
         )
-        own = [near, self._offers_log_out] if login else []
+        own = [self._by_folder.get(folder), self._offers_log_out] if login else []
         witnesses = list(dict.fromkeys(filter(None, [*own, *home, *host.witnesses])))
         async with self._asking.setdefault(host.origin, asyncio.Lock()):
             witnesses = [url for url in witnesses if self._vouched.get((url, login), 0) < seen]

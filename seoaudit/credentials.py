@@ -32,7 +32,7 @@ class Credentials:
             if (value := getattr(options, name)) is not None:
                 try:
                     getattr(credentials, f"_read_{name}")(_reveal(name, value))
-                except (ValueError, KeyError, TypeError, AttributeError):
+                except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
                     form = Options.model_fields[name].description
                     raise UsageError(f"{name} cannot be read. Expected: {form}; or file:PATH or env:NAME") from None
         return credentials

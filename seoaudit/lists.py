@@ -15,6 +15,7 @@ from seoaudit.errors import UsageError
 
 Row = tuple[str, list[str]]  # where it stands, and its cells
 _SAMPLE = 200
+_MAX_CELLS = 5_000_000  # of a sheet, empty ones included
 ADDRESS = re.compile(r"https?://\S|(?:(?:[\w-]+\.)+[^\W\d]{2,}|localhost|\d+(?:\.\d+){3})(?::\d+)?(?:[/?#]|$)", re.I)
 _MARKS = "\t;,|"
 _COMMENT = re.compile(r"\s*#(?!\d*(?:[\t;,|]|$))")  # "#" and "#1" head and number rows
@@ -138,6 +139,10 @@ def _workbook(file: Path) -> Iterator[Iterator[Row]]:
         raise UsageError(f"cannot read {file} as a workbook: {error}") from None
     for sheet in book.worksheets:
         if sheet.sheet_state == "visible":
+            if sheet.max_row * sheet.max_column > _MAX_CELLS:
+                raise UsageError(
+                    f"{file}: sheet {sheet.title} spans {sheet.dimensions}, which is too much: save it as CSV"
+                )
             yield (
                 (f"sheet {sheet.title}, row {number}", [_shown(cell.value, cell.hyperlink) for cell in row])
                 for number, row in enumerate(sheet.iter_rows(), 1)

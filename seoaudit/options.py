@@ -99,7 +99,7 @@ def _patterns(patterns: list[str]) -> list[str]:
         if not text.startswith(("/", "*", "re:")):
             raise ValueError(f"'{text}' can match nothing: patterns are for the path, so begin with /, * or re:")
         try:
-            urls.pattern(patterns[:count])  # together, as they are used
+            urls.pattern([text] if count < len(patterns) else patterns)  # at last together, as they are used
         except (re.error, OverflowError) as error:
             raise ValueError(f"'{text}' is no regular expression: {error}") from None
     return patterns

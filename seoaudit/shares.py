@@ -18,11 +18,14 @@ class Claim(NamedTuple):
     using: int = 0
 
 
-def places(worker: int, claims: Mapping[int, Claim], concurrency: int) -> int:
-    """What that worker may use from now on. Places change hands only once their holder has reported them free."""
+def places(worker: int, claims: Mapping[int, Claim], concurrency: int) -> int | None:
+    """What that worker may use from now on, or None if no place will be its own.
+
+    Places change hands only once their holder has reported them free.
+    """
     free = concurrency - sum(claim.using for other, claim in claims.items() if other != worker)
     if max(claim.pace for claim in claims.values()) == Pace.FREE:
         fair = len(range(sorted(claims).index(worker), concurrency, len(claims)))
-        return max(0, min(fair, free))
+        return max(0, min(fair, free)) if fair else None
     owner = max(claims, key=lambda other: (*claims[other], -other))
-    return concurrency if worker == owner and free == concurrency else 0
+    return None if worker != owner else concurrency if free == concurrency else 0

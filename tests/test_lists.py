@@ -101,3 +101,12 @@ def test_any_file_gives_web_addresses_or_a_usage_error(read, content):
 @pytest.mark.parametrize("piece", ["a.", "a", " ", ",", "1"])
 def test_a_very_long_line_is_got_through(read, piece):
     assert read(f"x{piece * 100_000}!\nurl\n{A}") == [A]
+
+
+def test_a_sheet_with_a_far_away_cell_is_refused(tmp_path):
+    from openpyxl import Workbook
+
+    (book := Workbook()).active["XFD1048576"] = "https://example.com/"
+    book.save(tmp_path / "list.xlsx")
+    with pytest.raises(UsageError, match="too much"):
+        list(read_urls(str(tmp_path / "list.xlsx")))

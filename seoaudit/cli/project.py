@@ -6,6 +6,8 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from seoaudit import settings as own_settings
+
 if TYPE_CHECKING:
     from scrapy.settings import Settings
 
@@ -32,7 +34,7 @@ def setting(name: str) -> Any:
     # Importing Scrapy takes longer than most commands, so it waits for a sign of settings other than our own.
     files = filter(Path.exists, (folder / "scrapy.cfg" for folder in (here, *here.parents)))
     theirs = "SCRAPY_SETTINGS_MODULE" in os.environ or any(map(_THEIRS.search, map(Path.read_bytes, files)))
-    return os.environ.get(name) or (scrapy_settings().get(name) if theirs else None)
+    return os.environ.get(name) or (scrapy_settings().get(name) if theirs else getattr(own_settings, name, None))
 
 
 def open_database(arguments: Namespace) -> "Database":

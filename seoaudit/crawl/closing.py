@@ -37,7 +37,7 @@ async def close_run(ledger: Ledger, scrapy_reason: str) -> None:
     summary = await _sum_up(ledger, *ending) if session.worker.leads else None
     # Should this fail too, the run shows as interrupted, and resumes just as well.
     await ledger.call(_try, partial(session.worker.write, partial(session.worker.end, summary=summary)))
-    await asyncio.to_thread(session.crew.wait, _GRACE)
+    await asyncio.to_thread(session.crew.wait)
     session.run.database.close()
     session.phase = None
     for tidy in session.before_summary:

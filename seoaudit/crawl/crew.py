@@ -5,7 +5,6 @@ import logging
 import pickle
 import subprocess
 import sys
-from contextlib import suppress
 from typing import Any
 from uuid import uuid4
 
@@ -71,12 +70,10 @@ class Crew:
                 del jobs[job_id]
         return f"no worker is left on Scrapyd: {trouble}"
 
-    def wait(self, seconds: float) -> None:
+    def wait(self) -> None:
         """Until the processes have closed their feeds and pipelines."""
         for process in self._processes:
-            with suppress(subprocess.TimeoutExpired):
-                process.wait(seconds)
-            process.kill()
+            process.wait()
 
 
 def work() -> None:

@@ -94,6 +94,17 @@ class Hosts:
         now = time.time()
         return {origin: claim for origin, host in self._all.items() if (claim := host.claim(now))}
 
+    def allot(self, origin: str, places: int | None) -> None:
+        """With None, its URLs go back to the frontier, where they keep their turn. A walk that has begun waits."""
+        host = self[origin]
+        host.places = places or 0
+        if places is None:
+            for request in [request for request in host.waiting if "walk" not in request.meta]:
+                host.waiting.remove(request)
+                del self.held[request.meta["visit"].id]
+            if not host.waiting:
+                self.waiting[host.internal].pop(host, None)
+
     def _forget_idle(self) -> None:
         past = time.time() - LONGEST_WAIT
         for host in list(self._all.values()):

@@ -46,6 +46,8 @@ class Ledger:
         try:
             while not self.closing and self.summary is None:
                 receipt = await self.exchange(lease=True)
+                if receipt.halt and receipt.halt[0] == "finished":
+                    break  # the engine closes once a team's own requests are done
                 if receipt.halt:
                     self.session.stop(*receipt.halt)
                 if receipt.drained and self.session.worker.leads and not self.session.ending:
@@ -81,7 +83,7 @@ class Ledger:
             self._may_scan_at = self._last + 1 + 10 * (self._last - began)
         session.tally = receipt.tally
         for origin, places in receipt.places.items():
-            self.hosts[origin].places = places
+            self.hosts.allot(origin, places)
         for origin, until in receipt.pauses.items():
             self.hosts[origin].not_before = max(self.hosts[origin].not_before, until)
         if session.delta_of and receipt.leases:

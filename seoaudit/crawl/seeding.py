@@ -43,6 +43,8 @@ def create_run(database: Database, options: Options, config: Config, credentials
     def create(connection: Connection) -> int:
         run_id = Run.create(connection, project, {}, config, site)
         folder = re.sub(r"[^\w.-]+", "_", project).strip(".") or "site"
+        if database.is_sqlite and folder.lower().startswith(Path(database.name).name.lower()):
+            folder = f"_{folder}"  # or SQLite might take it for its journal
         out = options.out or str(Path("audits", folder, str(run_id)).absolute())
         values = {"options": storable(options) | {"out": out}, "baseline_id": baseline and baseline.id}
         connection.execute(update(schema.runs).filter_by(id=run_id).values(values))

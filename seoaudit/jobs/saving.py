@@ -101,7 +101,8 @@ def _first(at: str | None, now: datetime, before: datetime | None) -> datetime:
         moment = datetime.combine(before or wall, time.fromisoformat(at.zfill(5)), None)
         return moment if before or moment >= wall else moment + timedelta(1)
     try:
-        moment = datetime.fromisoformat(at)
+        if not 2000 <= (moment := datetime.fromisoformat(at)).year < 3000:
+            raise ValueError(at)
     except ValueError:
         raise UsageError(f"'{at}' is no time such as 03:00 or 2030-01-31T03:00") from None
     return moment.astimezone(now.tzinfo).replace(tzinfo=None) if moment.tzinfo else moment

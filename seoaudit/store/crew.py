@@ -61,14 +61,15 @@ def muster(connection: Connection, run_id: int, me: str) -> dict[str, AnyRow]:
 
 def share(
     connection: Connection, crew: Iterable[AnyRow], me: AnyRow, claims: Mapping[str, Claim], concurrency: int
-) -> dict[str, int]:
+) -> dict[str, int | None]:
     """By origin, the places that the worker gets for its claims."""
     others = {row.number: row.claims for row in crew if row.id != me.id and row.claims}
     granted, held = {}, {}
     for origin, claim in claims.items():
         rivals = {number: Claim(*theirs[origin]) for number, theirs in others.items() if origin in theirs}
         granted[origin] = places(me.number, rivals | {me.number: claim}, concurrency)
-        held[origin] = claim.pace, max(claim.using, granted[origin])
+        if granted[origin] is not None or claim.using:
+            held[origin] = claim.pace, max(claim.using, granted[origin] or 0)
     connection.execute(update(workers).filter_by(run_id=me.run_id, id=me.id).values(claims=held))
     return granted
 

@@ -58,7 +58,7 @@ class Receipt:
     leases: list[Visit]
     tally: Tally
     pauses: dict[str, float]  # by origin, the time before which no request may go there
-    places: dict[str, int]  # by origin, where the run is shared
+    places: dict[str, int | None]  # by origin, where the run is shared; None for a host that is other workers'
     drained: bool  # nothing is leased to anyone, and nothing more can be
     alone: bool
     halt: Ending | None
@@ -115,8 +115,7 @@ class Worker:
 
     def halt(self, connection: Connection, ending: Ending) -> Ending:
         """Have all workers stop. An earlier call holds, and its ending is returned."""
-        earlier = lock(connection, self.run_id).halt
-        self._muster(connection)
+        earlier = self._muster(connection)[0].halt
         self._update(connection, halt=earlier or ending)
         return tuple(earlier or ending)  # type: ignore[return-value]
 
@@ -129,13 +128,15 @@ class Worker:
             values = {name: summary[name] for name in ("state", "reason", "seconds") if name in summary}
             self._update(connection, ended=time.time(), summary=summary, **values)
 
-    def _muster(self, connection: Connection) -> dict[str, AnyRow]:
+    def _muster(self, connection: Connection) -> tuple[AnyRow, dict[str, AnyRow]]:
+        """Locks the run. Returns its row and its living workers. A run that has been ended has no lead."""
+        run = lock(connection, self.run_id)
         crew.beat(connection, self.run_id, self.id)
         living = crew.muster(connection, self.run_id, self.id)
-        self.leads = next(iter(living), None) == self.id
+        self.leads = run.state == "running" and next(iter(living), None) == self.id
         if self.id not in living:
             raise AuditError(f"it was silent for over {crew.SILENCE} s, and others took over")
-        return living
+        return run, living
 
     def reopen(self) -> None:
         """Judge what was skipped again, by the options of a resume."""
@@ -144,8 +145,7 @@ class Worker:
             self.write(lambda connection: self.frontier.reconsider(connection, rows))  # noqa: B023
 
     def exchange(self, connection: Connection, delivery: Delivery) -> Receipt:
-        run = lock(connection, self.run_id)
-        living = self._muster(connection)
+        run, living = self._muster(connection)
         if self.options.shared:
             self.frontier.scope.learn(msgspec.convert(run.site, Site))
         columns = urls.c["id", "url", "worker", "want", "page", "got", "lane"]
@@ -158,8 +158,7 @@ class Worker:
         out = [row for row in leased if (row.id in delivery.held if row.id in mine else row.worker in living)]
         loose = {row.id for row in leased} - {row.id for row in out} - {result.visit.id for result in results}
         self.frontier.set(connection, loose, state=State.QUEUED, worker=None)
-        for row in delivery.hosts:
-            upsert(connection, hosts, [{"run_id": self.run_id} | row])
+        pauses = self._update_hosts(connection, delivery.hosts)
         write_errors(connection, self.run_id, delivery.errors)
         site = {"site": msgspec.to_builtins(delivery.site)} if delivery.site else {}
         self._update(connection, **tally._asdict(), **site)
@@ -168,21 +167,29 @@ class Worker:
         budget = self.options.max_pages - spent if self.options.max_pages else 2**31
         chosen = self._choose(connection, delivery, out, budget) if delivery.wanted and not run.halt else {}
         taken = [visit for visits in chosen.values() for visit in visits] if self.crawls else []
-        # Should a lease be lost, the URL is first in line again, so the limit admits no other in its place.
-        self.frontier.set(connection, (visit.id for visit in taken), state=State.LEASED, worker=self.id, priority=0)
         places = {}
         if self.options.shared:
             claims = {origin(visit.via or visit.url): Claim() for visit in taken} | delivery.claims
             places = crew.share(connection, living.values(), living[self.id], claims, self.options.concurrency)
-        paused = select(hosts.c.origin, hosts.c.not_before).filter_by(run_id=self.run_id)
-        pauses = dict(connection.execute(paused.where(hosts.c.not_before > time.time())).all())
+            taken = [visit for visit in taken if places[origin(visit.via or visit.url)] is not None]
+        # Should a lease be lost, the URL is first in line again, so the limit admits no other in its place.
+        self.frontier.set(connection, (visit.id for visit in taken), state=State.LEASED, worker=self.id, priority=0)
         drained = not (out or run.halt or any(chosen.values()))
         return Receipt(taken, tally, pauses, places, drained, len(living) == 1, run.halt and tuple(run.halt))
 
+    def _update_hosts(self, connection: Connection, rows: list[dict[str, Any]]) -> dict[str, float]:
+        """Returns the pauses in force. No worker's shortens another's."""
+        paused = select(hosts.c.origin, hosts.c.not_before).filter_by(run_id=self.run_id)
+        pauses: dict[str, float] = dict(connection.execute(paused.where(hosts.c.not_before > time.time())).all())
+        for row in rows:
+            if "not_before" in row:
+                row["not_before"] = pauses[row["origin"]] = max(row["not_before"], pauses.get(row["origin"], 0))
+            upsert(connection, hosts, [{"run_id": self.run_id} | row])
+        return pauses
+
     def beat(self, connection: Connection) -> Ending | None:
         """A sign of life during the finish. Returns whether to stop."""
-        halt = lock(connection, self.run_id).halt
-        self._muster(connection)
+        halt = self._muster(connection)[0].halt
         return tuple(halt) if halt else None
 
     def _commit(self, connection: Connection, results: list[Result], leased: dict[int, Any]) -> None:

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from seoaudit.shares import Claim, Pace, places
-from tests.support.server import html, text, wait_for
+from tests.support.server import Reply, html, redirect, text, wait_for
 from tests.support.sharing import Gauge, results, shop
 
 
@@ -40,6 +40,30 @@ def test_the_page_limit_and_the_crawl_delay_hold_for_all_together(work, serve):
     # Any one request may be seen late.
     assert min(later - earlier for earlier, later in zip(times, times[4:], strict=False)) > 0.7
     assert sum(later - earlier < 0.1 for earlier, later in pairwise(times)) <= 1
+
+
+def test_a_worker_without_a_place_keeps_no_url_from_its_turn(work, serve):
+    routes = {"/": html(*(f"/{n}" for n in range(20))), "*": lambda seen: html(*(f"{seen.path}-{n}" for n in range(3)))}
+    limited = work.crawl(serve(routes), workers=2, delay=0.06, max_pages=90)
+    assert {row["outcome"] for row in limited.pages.values() if row["depth"] in "012"} == {"fetched"}
+
+
+def test_a_login_that_is_lost_under_one_worker_pauses_the_run(work, serve):
+    def private(seen):
+        return Reply(html("/"), 200 if len([x for x in site.paths() if "/in/" in x]) < 19 else 403, delay=0.2)
+
+    site = serve({"/": html(*(f"/in/{n}" for n in range(20))), **{f"/in/{n}": private for n in range(20)}})
+    lost = work.crawl(site, workers=2, concurrency=1, cookies="login=1").summary
+    assert (lost["state"], lost["reason"][:18]) == ("paused", "the login was lost")
+
+
+def test_a_failed_run_is_ended_once(work, serve):
+    hook, site = (
+        serve({"/": ""}),
+        serve({"/": redirect("/a"), "/a": Reply(status=302, headers={"Location": "/"}, delay=4)}),
+    )
+    failed = work.crawl(site, workers=2, webhook=hook.url, code=1)
+    assert (failed.stdout.count("Run 1 failed"), len(hook.seen)) == (1, 1)
 
 
 def test_another_worker_finishes_when_the_first_is_killed(work, serve):
@@ -97,6 +121,6 @@ def test_workers_never_hold_more_places_than_the_host_has(concurrency, reports):
         before = claims.pop(worker, Claim()).using
         if pace is not None:
             claims[worker] = Claim(pace, before if still_in_flight else min(before, granted.get(worker, 0)))
-            granted[worker] = places(worker, claims, concurrency)
+            granted[worker] = places(worker, claims, concurrency) or 0
             claims[worker] = Claim(pace, max(claims[worker].using, granted[worker]))
         assert sum(claim.using for claim in claims.values()) <= concurrency
