@@ -23,7 +23,7 @@ _ORDER = {
 }
 
 
-def _sections(comparison: Comparison, tally: Tally, most: int) -> dict[str, tuple[list[Change], int]]:
+def sections_of(comparison: Comparison, tally: Tally, most: int) -> dict[str, tuple[list[Change], int]]:
     """The first changes of each sort, errors before warnings before notices, with how many there are."""
     kept = defaultdict[tuple[str, ...], list[Change]](list)
     totals = Counter[tuple[str, str]]()
@@ -53,7 +53,7 @@ def _value(value: object) -> str:
 
 
 def _text(comparison: Comparison, stream: TextIO) -> None:
-    sections = _sections(comparison, tally := Tally(), _SHOWN["text"])
+    sections = sections_of(comparison, tally := Tally(), _SHOWN["text"])
     print(f"From run {comparison.old.id} to run {comparison.new.id}: {changes_line(tally.counts)}", file=stream)
     if gap := comparison.recheck.gap:
         print(f"No URL is called missing: {gap}.", file=stream)
@@ -81,20 +81,19 @@ def _json(comparison: Comparison, stream: TextIO) -> None:
 def _html(comparison: Comparison, stream: TextIO) -> None:
     from markupsafe import Markup
 
-    from seoaudit.export.report import asset, templates
+    from seoaudit.export.report import stylesheet, templates
 
-    sections = _sections(comparison, tally := Tally(), _SHOWN["html"])
+    sections = sections_of(comparison, tally := Tally(), _SHOWN["html"])
     page: Iterator[str] = (
-        templates(None)
-        .from_string(asset("comparison.html"))
+        templates()
+        .get_template("comparison.html")
         .generate(
             old=comparison.old,
             new=comparison.new,
             counts=tally.counts,
             gap=comparison.recheck.gap,
             sections=sections,
-            describe=describe,
-            style=Markup(asset("report.css")),
+            style=Markup(stylesheet()),
         )
     )
     stream.writelines(map(xml_text, page))

@@ -7,7 +7,7 @@ from sqlalchemy import func, select
 from seoaudit.export.files import Audit
 from seoaudit.export.text import count
 from seoaudit.model import REFUSALS, Kind, Reason, Role
-from seoaudit.store.schema import images, links, pages, urls
+from seoaudit.store.schema import images, links, mappings, pages, urls
 
 _WHY = {
     Reason.MAX_PAGES: "The page limit was reached",
@@ -47,6 +47,8 @@ def idle_categories(audit: Audit) -> set[str]:
     signs = {
         "amp": [link.filter_by(kind=int(Kind.AMP)), page.filter_by(amp=True)],
         "images": [select(images.c.number).filter_by(run_id=audit.run.id), link.filter_by(kind=int(Kind.IMAGE))],
+        "migration": [select(mappings.c.number).filter_by(run_id=audit.run.id)],
+        "rendering": [page.filter_by(rendered=True)],
         "pagination": [link.filter_by(kind=int(kind)) for kind in (Kind.NEXT, Kind.PREV)],
         "sitemaps": [link.filter_by(kind=int(Kind.SITEMAP_ENTRY))],
         "structured-data": [page.where(pages.c.schema_types != "")],

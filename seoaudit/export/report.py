@@ -3,18 +3,21 @@
 import re
 from base64 import b64encode
 from collections.abc import Iterator
+from dataclasses import replace
 from datetime import UTC, datetime
 from hashlib import sha256
 from importlib import resources
 from typing import Any
 
-from jinja2 import Environment, StrictUndefined
+from jinja2 import BaseLoader, ChoiceLoader, Environment, PackageLoader, StrictUndefined, pass_context
+from jinja2.runtime import Context
 from markupsafe import Markup, escape
 from sqlalchemy import select
 
 from seoaudit import __version__, urls
 from seoaudit.analysis.profile import Folder, profile
 from seoaudit.export.atomic import writing
+from seoaudit.export.comparison import describe
 from seoaudit.export.files import Audit
 from seoaudit.export.gaps import gaps, idle_categories
 from seoaudit.export.text import clip, count, xml_text
@@ -34,25 +37,47 @@ def asset(name: str) -> str:
     return resources.files("seoaudit.export").joinpath("assets", name).read_text("utf-8")
 
 
-def templates(origin: str | None) -> Environment:
-    """URLs of that origin are shown as paths."""
-    environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
+def stylesheet() -> str:
+    """Bars get their widths from classes, since the dashboard's policy allows no inline style."""
+    return asset("report.css") + "".join(f".w{n}{{width:{n}%}}" for n in range(101))
+
+
+@pass_context
+def _local(context: Context, text: str) -> str:
+    """URLs of the template's `origin` are shown as paths."""
+    return re.sub(rf"(?<!\S){re.escape(origin)}/", "/", text) if (origin := context.get("origin")) else text
+
+
+def templates(*more: BaseLoader) -> Environment:
+    loader = ChoiceLoader([*more, PackageLoader("seoaudit.export", "assets")])
+    environment = Environment(
+        loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
+    )
     environment.filters |= {
         "number": "{:,}".format,
         "count": count,
         "clip": clip,
         "label": lambda name: _CATEGORY_NAMES.get(name) or name.replace("-", " ").capitalize(),
-        "local": lambda text: re.sub(rf"(?<!\S){re.escape(origin)}/", "/", text) if origin else text,
+        "local": _local,
+        "describe": describe,
     }
     environment.filters["day"] = lambda moment: f"{(day := datetime.fromtimestamp(moment, UTC)).day} {day:%b}"
     return environment
 
 
+def overview(audit: Audit) -> dict[str, Any]:
+    """What the sections that the dashboard shares need, beside the summary and the rules."""
+    shape = profile(audit.run)
+    site = _tree(shape.site, 0, shape.site.pages)
+    return {"charts": shape.charts, "site": site, "categories": _categories(audit), "gaps": gaps(audit)}
+
+
 def write_report(audit: Audit) -> list[str]:
-    run, summary, options = audit.run, audit.summary, audit.run.options
-    environment = templates(urls.origin(home) if (home := run.site.home) else None)
-    shape, script = profile(run), asset("report.js")
-    page = environment.from_string(asset("report.html")).generate(
+    run, summary, options, script = audit.run, audit.summary, audit.run.options, asset("report.js")
+    template = templates().get_template("report.html")
+    page = template.generate(
+        **overview(audit),
+        origin=run.site.home and urls.origin(run.site.home),
         summary=summary,
         title=options.report_title or f"SEO audit of {summary['project']}",
         logo=options.report_logo and logo_url(options.report_logo),
@@ -60,14 +85,10 @@ def write_report(audit: Audit) -> list[str]:
         date=datetime.fromtimestamp(run.row.created, UTC),
         version=__version__,
         rules=audit.runner.rules,
-        charts=shape.charts,
-        site=_tree(shape.site, 0, shape.site.pages),
-        categories=_categories(audit),
         unlisted=max(0, len(summary["issues"]) - MAX_ISSUES),
         issues=_issues(audit),
-        gaps=gaps(audit),
         has_csv=(audit.folder / "issues.csv").exists(),
-        style=Markup(asset("report.css")),
+        style=Markup(stylesheet()),
         script=Markup(script),
         script_hash=b64encode(sha256(script.encode()).digest()).decode(),
     )
@@ -132,7 +153,8 @@ def _tree(folder: Folder, least: float, total: int) -> dict[str, Any]:
         own = Folder("in no subfolder", folder.pages - pages, folder.errors - errors, folder.warnings - warnings)
         shown += [own] if own.pages else []
     branches = [_tree(child, _SMALLEST_SUBFOLDER * total, total) for child in shown]
-    return {"folder": folder, "branches": branches, "rows": sum(branch["rows"] for branch in branches) or 1}
+    bare = replace(folder, children={})
+    return {"folder": bare, "branches": branches, "rows": sum(branch["rows"] for branch in branches) or 1}
 
 
 def _sums(folders: list[Folder]) -> tuple[int, int, int]:

@@ -143,7 +143,7 @@ def test_the_structure_accounts_for_every_page(audit, show):
 def test_what_was_not_checked_is_not_shown_as_fine(audit, show):
     page = show(audit)
     idle = texts(page, ".clear dt:text('Nothing to check') + dd span")
-    assert idle == ["AMP", "Pagination", "Structured data"]
+    assert idle == ["AMP", "Migration", "Pagination", "Rendering", "Structured data"]
     assert "1 pageBarred by robots.txt." in texts(page, ".gap")
 
 
