@@ -12,5 +12,6 @@ class StoragePipeline(PagePipeline):
         links = links_of(page, session.scope)
         found = session.scope.discover(item.visit, page, links) + item.found
         body = item.body if self.options.keep_html and page.raw else None
+        dom = item.trees[-1].source if body and page.rendered else None
         session.items.pop(item.visit.id, None)
-        session.submit(Result(item.visit, page, links, found, item.findings, item.custom, body=body))
+        session.submit(Result(item.visit, page, links, found, item.findings, item.custom, body=body, dom=dom))

@@ -245,7 +245,7 @@ class Options(BaseModel):
         list(BLOCKABLE), description=f"What the browser does not load: {', '.join(BLOCKABLE)}; all or none"
     )
     content_selector: Selector | None = Field(None, description="CSS selector of the content area")
-    keep_html: bool = Field(False, description="Store each page's source")
+    keep_html: bool = Field(False, description="Store each page's source, and its rendered HTML")
     audit: bool = Field(True, description="Run the rules")
     mode: Annotated[Literal["full", "delta", "validate"], Lower] = Field(
         "full",

@@ -42,19 +42,19 @@ def web_url(href: str, base: str | None = None) -> str | None:
 
 def login_in(text: str) -> str | None:
     """The user:password that a typed URL holds."""
-    url = resolve(_with_scheme(text)) or ""
+    url = resolve(with_scheme(text)) or ""
     login = authority(url).rpartition("@")[0] if url.startswith(("http://", "https://")) else ""
     return unquote(login if ":" in login else f"{login}:") if login else None
 
 
-def _with_scheme(text: str) -> str:
+def with_scheme(text: str) -> str:
     text = text.strip()
     return text if _SCHEME.match(text) else "https://" + text.removeprefix("//")
 
 
 def typed_url(text: str) -> str | None:
     """A URL as a person writes it, where a bare host means https."""
-    return None if _NO_HOST.match(text.strip()) else web_url(_with_scheme(text))
+    return None if _NO_HOST.match(text.strip()) else web_url(with_scheme(text))
 
 
 def authority(url: str) -> str:

@@ -104,8 +104,6 @@ def test_a_very_long_line_is_got_through(read, piece):
 
 
 def test_a_sheet_with_a_far_away_cell_is_refused(tmp_path):
-    from openpyxl import Workbook
-
     (book := Workbook()).active["XFD1048576"] = "https://example.com/"
     book.save(tmp_path / "list.xlsx")
     with pytest.raises(UsageError, match="too much"):

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 
-from sqlalchemy import Executable, delete, select
+from sqlalchemy import delete, select
 
 from seoaudit.analysis.graph import store_graph
 from seoaudit.analysis.migration import store_verdicts
@@ -49,9 +49,7 @@ def _close_frontier(run: Run) -> None:
 
 def _check_pages(run: Run, runner: Runner) -> None:
     _erase(run, "page")
-    run.database.write(
-        lambda c: c.execute(delete(errors).where(errors.c.run_id == run.id, errors.c.name.in_(runner.rules)))
-    )
+    run.database.execute(delete(errors).where(errors.c.run_id == run.id, errors.c.name.in_(runner.rules)))
     pages = stored_pages(run, urls.c.page)
     _store(run, runner, ((url_id, finding) for url_id, page in pages for finding in runner.check_page(page)))
 
@@ -73,7 +71,7 @@ def _site_steps(run: Run, runner: Runner) -> Iterator[Step]:
 def _replace(run: Run, general: str, specific: str) -> None:
     found = run.database.stream(select(findings.c.url_id).filter_by(run_id=run.id, rule=specific))
     for ids in chunks(url_id for (url_id,) in found):
-        _execute(run, delete(findings).filter_by(run_id=run.id, rule=general).where(findings.c.url_id.in_(ids)))
+        run.database.execute(delete(findings).filter_by(run_id=run.id, rule=general).where(findings.c.url_id.in_(ids)))
 
 
 def _store(run: Run, runner: Runner, found: Iterable[tuple[int, Finding]]) -> None:
@@ -86,8 +84,4 @@ def _store(run: Run, runner: Runner, found: Iterable[tuple[int, Finding]]) -> No
 def _erase(run: Run, origin: str) -> None:
     for start in range(0, run.row.urls + 1, _URLS_AT_ONCE):
         ids = findings.c.url_id.between(start, start + _URLS_AT_ONCE - 1)
-        _execute(run, delete(findings).filter_by(run_id=run.id, origin=origin).where(ids))
-
-
-def _execute(run: Run, statement: Executable) -> None:
-    run.database.write(lambda connection: connection.execute(statement))
+        run.database.execute(delete(findings).filter_by(run_id=run.id, origin=origin).where(ids))

@@ -23,28 +23,31 @@ class Verdict(NamedTuple):
     accepted: bool
 
 
-def verdicts(run: Run, least: Severity = Severity.WARNING) -> Iterator[Verdict]:
-    """The findings of that severity or worse, by rule and URL.
+class Acceptance:
+    def __init__(self, run: Run) -> None:
+        self._own = {web.origin(url) for url in (run.site.home, run.options.start, run.options.staging_for) if url}
+        self.accepted = {self.identity(entry.rule, entry.url, entry.target) for entry in run.config.accepted}
 
-    An identity leaves out the site's own origin, so that one list serves a local build, staging and the live site.
-    """
-    home = run.site.home or run.options.start
-    own = {web.origin(url) for url in (home, run.options.start, run.options.staging_for) if url}
+    def identity(self, rule: str, url: str, target: str) -> tuple[str, str, str]:
+        """It leaves out the site's own origin, so that one list serves a local build, staging and the live site."""
+        return rule, self._portable(url), self._portable(target)
 
-    def portable(text: str) -> str:
-        origin = next((origin for origin in own if f"{text}/".startswith(f"{origin}/")), None)
+    def _portable(self, text: str) -> str:
+        origin = next((origin for origin in self._own if f"{text}/".startswith(f"{origin}/")), None)
         return text.removeprefix(origin) or "/" if origin else text
 
-    accepted = {(entry.rule, portable(entry.url), portable(entry.target)) for entry in run.config.accepted}
-    finding = findings.c
+
+def verdicts(run: Run, least: Severity = Severity.WARNING) -> Iterator[Verdict]:
+    """The findings of that severity or worse, by rule and URL."""
+    acceptance, finding = Acceptance(run), findings.c
     query = select(finding.rule, finding.severity, urls.c.url, finding.target, finding.detail)
     query = query.join_from(findings, urls, same_run(urls, finding.url_id)).where(finding.run_id == run.id)
     query = query.where(finding.severity.in_([severity.value for severity in Severity if severity.rank <= least.rank]))
     for rule, severity, url, target, detail in run.database.stream(
         query.order_by(finding.rule, urls.c.url, finding.target_hash)
     ):
-        identity = rule, portable(url), portable(target)
-        yield Verdict(rule, Severity(severity), url, target, detail, identity, identity in accepted)
+        identity = acceptance.identity(rule, url, target)
+        yield Verdict(rule, Severity(severity), url, target, detail, identity, identity in acceptance.accepted)
 
 
 def judge(run: Run, score: int | None, unchecked: list[str]) -> dict[str, Any] | None:

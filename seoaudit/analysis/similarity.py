@@ -29,7 +29,7 @@ _PAIRS_AT_ONCE = 100
 
 
 def store_clusters(run: Run) -> None:
-    run.database.write(lambda connection: connection.execute(delete(similar).filter_by(run_id=run.id)))
+    run.database.execute(delete(similar).filter_by(run_id=run.id))
     threshold = run.config.thresholds.near_duplicate_percent / 100
     for detected in (True, False):
         with TemporaryFile() as file:

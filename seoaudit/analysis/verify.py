@@ -6,7 +6,7 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 import msgspec
-from sqlalchemy import ColumnElement, Connection, Executable, Table, func, literal, select, update
+from sqlalchemy import ColumnElement, Connection, Table, func, literal, select, update
 
 from seoaudit.analysis.compare import Change, Comparison
 from seoaudit.analysis.recheck import inputs, named_urls
@@ -57,8 +57,8 @@ def checking(run: Run, name: str, rule: Rule | None, url: str | None) -> Iterato
 def _create(run: Run, options: dict[str, Any]) -> Run:
     def create(connection: Connection) -> int:
         site = msgspec.structs.replace(run.site, verifies=run.id)
-        check = Run.create(connection, run.row.project, options, run.config, site)
-        kept = {"urls": run.row.urls, "pages": run.row.pages, "owner": run.row.owner}
+        check = Run.create(connection, run.row.project, options, run.config, site, run.row.owner)
+        kept = {"urls": run.row.urls, "pages": run.row.pages}
         connection.execute(update(schema.runs).filter_by(id=check).values(kept))
         return check
 
@@ -67,9 +67,7 @@ def _create(run: Run, options: dict[str, Any]) -> Run:
 
 def _fill(check: Run, run: Run, ids: set[int], *, whole: bool) -> None:
     """The hosts are left out, so that each robots.txt is read afresh."""
-
-    def execute(statement: Executable) -> None:
-        run.database.write(lambda connection: connection.execute(statement))
+    execute = run.database.execute
 
     def copy(table: Table, *conditions: ColumnElement[bool]) -> None:
         rest = [column for column in table.c if column.name != "run_id"]

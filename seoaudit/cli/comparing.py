@@ -1,6 +1,7 @@
 """`seoaudit compare` and `seoaudit verify`."""
 
 import io
+import json
 from argparse import ArgumentParser, Namespace
 from collections import Counter
 from contextlib import redirect_stdout
@@ -58,6 +59,7 @@ def verify_arguments(parser: ArgumentParser) -> None:
     add_run(parser)
     parser.add_argument("--rule", required=True, metavar="ID")
     parser.add_argument("--url", help="Only this URL's findings; a path will do")
+    parser.add_argument("--format", choices=("text", "jsonl"), default="text")
     add_options(parser, (*CREDENTIALS, "concurrency", "delay", "timeout"))
 
 
@@ -79,8 +81,12 @@ def verify(arguments: Namespace) -> int:
         check.refresh()
         for answer, change in answers(run, check, Runner(rules, run.config, run.options), name, url):
             tally[answer] += 1
-            out.print(plain(f"{answer:15}  {change.url}  {change.target}".rstrip()), soft_wrap=True)
-    out.print(f"{name}: {', '.join(f'{number:,} {answer}' for answer, number in sorted(tally.items()))}", style="bold")
+            if arguments.format == "jsonl":
+                print(json.dumps({"answer": answer, "url": change.url, "target": change.target}))
+            else:
+                out.print(plain(f"{answer:15}  {change.url}  {change.target}".rstrip()), soft_wrap=True)
+    if arguments.format == "text":
+        out.print(f"{name}: {', '.join(f'{n:,} {answer}' for answer, n in sorted(tally.items()))}", style="bold")
     return 3 if tally["still present"] else 1 if tally["could not check"] else 0
 
 

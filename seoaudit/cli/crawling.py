@@ -9,11 +9,14 @@ from seoaudit.cli.project import add_run, scrapy_settings
 from seoaudit.errors import UsageError
 from seoaudit.options import ADJUSTABLE, Options
 
+_JOB = "An id by which the run can be found, as Scrapyd gives its jobs"
+
 
 def crawl_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("url", nargs="?", metavar="URL", help="The same as --start")
     add_options(parser, Options.model_fields)
-    parser.add_argument("--job", help="An id by which the run can be found, as Scrapyd gives its jobs")
+    parser.add_argument("--job", help=_JOB)
+    parser.add_argument("--owner", help=SUPPRESS)  # of a schedule that was made in the dashboard
 
 
 def crawl(arguments: Namespace) -> int:
@@ -24,18 +27,17 @@ def crawl(arguments: Namespace) -> int:
             setattr(arguments, name, "on")
     if arguments.url and "start" in arguments:
         raise UsageError("give the start either as URL or as --start")
-    return run_spider(
-        arguments, **{name: value for name, value in (("start", arguments.url), ("_job", arguments.job)) if value}
-    )
+    return run_spider(arguments, start=arguments.url, _job=arguments.job, owner=arguments.owner)
 
 
 def resume_arguments(parser: ArgumentParser) -> None:
     add_run(parser)
     add_options(parser, ADJUSTABLE)
+    parser.add_argument("--job", help=_JOB)
 
 
 def resume(arguments: Namespace) -> int:
-    return run_spider(arguments, run=str(arguments.run))
+    return run_spider(arguments, run=str(arguments.run), _job=arguments.job)
 
 
 def add_options(parser: ArgumentParser, names: Iterable[str], *, scrapy: bool = True) -> None:
@@ -64,10 +66,10 @@ def given_options(arguments: Namespace) -> dict[str, str]:
     return given
 
 
-def run_spider(arguments: Namespace, **given: str) -> int:
+def run_spider(arguments: Namespace, **fixed: str | None) -> int:
     from scrapy.cmdline import execute
 
-    given |= given_options(arguments)
+    given = {name: value for name, value in fixed.items() if value} | given_options(arguments)
     argv = ["scrapy", "crawl", "site", *(f"-a{name}={value}" for name, value in given.items())]
     argv += [f"--set={setting}" for setting in arguments.set] + [f"--output={feed}" for feed in arguments.feeds]
     if arguments.database:

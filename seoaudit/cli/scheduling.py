@@ -2,7 +2,6 @@
 
 import logging
 import shlex
-import sys
 import time
 from argparse import SUPPRESS, ArgumentParser, Namespace
 from datetime import datetime
@@ -10,7 +9,7 @@ from pathlib import Path
 from zoneinfo import ZoneInfo
 
 from rich.table import Table
-from sqlalchemy import Connection, delete, select, update
+from sqlalchemy import delete, select
 
 from seoaudit.cli.crawling import add_options, given_options
 from seoaudit.cli.project import open_database, setting
@@ -18,15 +17,14 @@ from seoaudit.errors import StoreError, UsageError
 from seoaudit.export.terminal import console
 from seoaudit.export.text import plain
 from seoaudit.jobs.calendar import PERIODS
-from seoaudit.jobs.saving import project_columns, timing_columns
-from seoaudit.jobs.scheduler import tick
+from seoaudit.jobs.launch import SEOAUDIT, reap
+from seoaudit.jobs.saving import project_columns, save_schedule, timing_columns
+from seoaudit.jobs.scheduler import POLL, tick
 from seoaudit.lists import read_urls
 from seoaudit.options import Options, scrapyd_address
 from seoaudit.store.database import Database
-from seoaudit.store.projects import save_project
 from seoaudit.store.schema import AnyRow, schedules
 
-POLL = 20  # seconds
 _NOT_SAVED = ("saved", "listed", "out", "scrapyd", "scrapyd_project")
 _ACTIONS = {
     "add": "Save a project's options, and crawl it on a schedule",
@@ -75,7 +73,7 @@ def schedule(arguments: Namespace) -> None:
     elif arguments.action == "edit":
         _save(database, row, arguments)
     else:
-        database.write(lambda connection: connection.execute(delete(schedules).filter_by(id=row.id)))
+        database.execute(delete(schedules).filter_by(id=row.id))
         print(f"Removed schedule {row.id}")
 
 
@@ -96,16 +94,7 @@ def _save(database: Database, row: AnyRow | None, arguments: Namespace) -> None:
             raise UsageError(str(error)) from None
     if arguments.deployed or not row:
         values["scrapyd_project"] = arguments.deployed or "seoaudit"
-
-    def write(connection: Connection) -> int:
-        save_project(connection, values["project"], **project)
-        if row:
-            connection.execute(update(schedules).filter_by(id=row.id).values(values))
-            return int(row.id)
-        key = connection.execute(schedules.insert().values(watching=False, **values)).inserted_primary_key
-        return int(key[0] if key else 0)
-
-    _list(database.read(select(schedules).filter_by(id=database.write(write))))
+    _list([save_schedule(database, row, project, values)])
     if not row:
         print(f"\nKeep `seoaudit schedule run` going, or add this line with `crontab -e`:\n{_cron_line(database)}")
         if database.url.password:
@@ -126,7 +115,7 @@ def _list(rows: list[AnyRow]) -> None:
 def _cron_line(database: Database) -> str:
     """cron starts in another folder, with next to no environment."""
     address = f"sqlite:///{database.name}" if database.is_sqlite else database.url.render_as_string()
-    command = shlex.join([sys.executable, "-m", "seoaudit.cli", "schedule", "run", "--once", "--database", address])
+    command = shlex.join([*SEOAUDIT, "schedule", "run", "--once", "--database", address])
     return f"* * * * * cd {shlex.quote(str(Path.cwd()))} && {command}".replace("%", r"\%")
 
 
@@ -138,6 +127,7 @@ def _run(database: Database, rows: list[AnyRow], *, once: bool) -> None:
     tick(database, time.time())
     while not once:
         time.sleep(POLL)
+        reap()
         try:
             tick(database, time.time())
         except StoreError as error:

@@ -20,7 +20,7 @@ from seoaudit.redirect_map import read_map
 from seoaudit.store.baseline import top_pages
 from seoaudit.store.database import Database
 from seoaudit.store.projects import find_project, saved_project
-from seoaudit.store.runs import ADMINISTRATOR, Run
+from seoaudit.store.runs import Run
 
 # Scrapy settings that mean the same as an option. They are the option's default, and then follow it.
 TWINS = {
@@ -54,16 +54,16 @@ def twin_defaults(settings: BaseSettings, *, resumed: bool) -> dict[str, Any]:
 
 
 def new_options(
-    given: dict[str, Any], defaults: dict[str, Any], database: Callable[[], Database]
+    given: dict[str, Any], defaults: dict[str, Any], database: Callable[[], Database], owner: str
 ) -> tuple[Options, Config]:
     config = Config.read(given.get("config"))
     given, saved = config.options | given, {}
     if given.get("saved"):
-        project = saved_project(database(), given["saved"])
+        project = saved_project(database(), given["saved"], owner)
         saved = project.options
         config = config if "config" in given else Config.model_validate(project.config or {})
     if str(given.get("mode")).lower() == "validate" and not given.keys() & SEEDS:
-        saved, given = _key_urls(database(), saved, given)
+        saved, given = _key_urls(database(), owner, saved, given)
     options = Options.parse(defaults | saved | given)
     if options.gated and not options.audit:
         raise UsageError("fail_on and min_score need the rules, so they do not go with audit=off")
@@ -75,13 +75,13 @@ def new_options(
 
 
 def _key_urls(
-    database: Database, saved: dict[str, Any], given: dict[str, Any]
+    database: Database, owner: str, saved: dict[str, Any], given: dict[str, Any]
 ) -> tuple[dict[str, Any], dict[str, Any]]:
     """A validation that names no URL takes the project's key URLs, else its top pages."""
     if not (name := (saved | given).get("project_name")):
         raise UsageError("mode=validate needs URLs, or the project_name whose key pages it is to check")
-    project = find_project(database, name)
-    if not (listed := (project and project.key_urls) or top_pages(database, name, ADMINISTRATOR)):
+    project = find_project(database, name, owner)
+    if not (listed := (project and project.key_urls) or top_pages(database, name, owner)):
         raise UsageError(f"the project {name} has neither key URLs nor a finished crawl to take its top pages from")
     about_a_crawl = (*SEEDS, "scope", "discovery", "include", "max_pages", "baseline")
     return {option: value for option, value in saved.items() if option not in about_a_crawl}, given | {"listed": listed}

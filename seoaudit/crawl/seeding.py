@@ -11,37 +11,37 @@ from seoaudit import urls
 from seoaudit.build import file_for, root_of
 from seoaudit.config import Config
 from seoaudit.crawl.opening import given_urls, starts_private
-from seoaudit.credentials import Credentials, storable
+from seoaudit.credentials import storable
 from seoaudit.errors import UsageError
 from seoaudit.model import Role, Site, Visit, Want
-from seoaudit.options import Options
+from seoaudit.options import CREDENTIALS, Options
 from seoaudit.redirect_map import read_map
 from seoaudit.scope import Scope
 from seoaudit.store import schema
 from seoaudit.store.baseline import choose_baseline, known_pages
 from seoaudit.store.bulk import chunks, insert
 from seoaudit.store.database import Database
-from seoaudit.store.runs import ADMINISTRATOR, Run
+from seoaudit.store.runs import Run
 from seoaudit.store.worker import Worker
 
 
-def create_run(database: Database, options: Options, config: Config, credentials: Credentials) -> Run:
-    site = Site(private=starts_private(options))
+def create_run(database: Database, options: Options, config: Config, owner: str, *, public_only: bool = False) -> Run:
+    site = Site(private=not public_only and starts_private(options))
     scope = Scope(options, site)
     origins: dict[str, None] = {}
     for url in given_urls(options):  # a bad list is refused before anything is stored
         if not options.start or url == options.start:
             origins[urls.origin(url)] = None
             scope.adopt(url)
-    if credentials and len(origins) > 1:
+    if any(getattr(options, name) for name in CREDENTIALS) and len(origins) > 1:
         raise UsageError("credentials go to one origin only, and the list has several: name that one with start")
     site.credential_origin = first = next(iter(origins))
     project = options.project_name or urls.authority(f"{first}/")[:190]
-    baseline = choose_baseline(database, project, ADMINISTRATOR, options)
+    baseline = choose_baseline(database, project, owner, options)
     site.known_only = bool(baseline) and options.discovery == "known"
 
     def create(connection: Connection) -> int:
-        run_id = Run.create(connection, project, {}, config, site)
+        run_id = Run.create(connection, project, {}, config, site, owner)
         folder = re.sub(r"[^\w.-]+", "_", project).strip(".") or "site"
         if database.is_sqlite and folder.lower().startswith(Path(database.name).name.lower()):
             folder = f"_{folder}"  # or SQLite might take it for its journal

@@ -27,7 +27,8 @@ from seoaudit.rules.registry import load_rules
 from seoaudit.rules.runner import Runner
 from seoaudit.scope import Scope
 from seoaudit.store.database import PATIENCE, Database
-from seoaudit.store.runs import Ending, Run
+from seoaudit.store.projects import saved_project
+from seoaudit.store.runs import ADMINISTRATOR, Ending, Run
 from seoaudit.store.worker import Delivery, Tally, Worker
 
 logger = logging.getLogger("seoaudit")
@@ -42,6 +43,7 @@ class Session:
         settings = crawler.settings
         job_id, run_id, token = given.pop("_job", None), given.pop("run", None), given.pop("join", None)
         self.joined = token is not None  # as one more worker of a run that is under way
+        owner = given.pop("owner", ADMINISTRATOR)  # that of a schedule
         rules = load_rules(opening.setting(settings, "SEOAUDIT_RULE_MODULES"))
         self.jobdir = JobDir(settings["JOBDIR"]) if settings["JOBDIR"] and not self.joined else None
 
@@ -59,7 +61,7 @@ class Session:
         if run:
             options, config = opening.resumed_options(run, given, defaults), run.config
         else:
-            options, config = opening.new_options(given, defaults, database)
+            options, config = opening.new_options(given, defaults, database, owner)
         browser = opening.setting(settings, "SEOAUDIT_BROWSER_PATH")
         crawls = self.joined or not options.scrapyd
         if not self.joined:
@@ -74,7 +76,8 @@ class Session:
         self.runner = Runner(rules, config, options)
         self.runner.check_config(pipelines=bool(settings.getdict("ITEM_PIPELINES")))
         address_of(options.webhook or "")  # an unset variable is refused now, and not at the end
-        self.run = run or create_run(database(), options, config, self.credentials)
+        public_only = not run and bool(options.saved and saved_project(database(), options.saved, owner).public_only)
+        self.run = run or create_run(database(), options, config, owner, public_only=public_only)
         self.options = options.model_copy(update={"out": self.run.options.out})
         self.site = self.run.site
         if self.site.private is None and self.resumed:
@@ -114,16 +117,16 @@ class Session:
         return "mode=validate" if validates and find_browser(browser) else None
 
     def _take_over(self, job_id: str | None) -> None:
-        run = self.run
+        run, verb = self.run, "Resuming" if self.run.row.began else "Starting"
         if self.jobdir:
             self.jobdir.name(run)
-        self.worker.write(partial(self.worker.begin, job_id=job_id or run.row.job_id, site=self.site))
+        self.worker.write(partial(self.worker.begin, job_id=job_id, site=self.site))
         if any(getattr(self.options, name) != getattr(run.options, name) for name in opening.REACH):
             self.worker.reopen()
         if self.resumed:
             run.update(options=storable(self.options))
         run.refresh()
-        logger.info("%s run %d of %s", "Resuming" if self.resumed else "Starting", run.id, run.row.project)
+        logger.info("%s run %d of %s", verb, run.id, run.row.project)
 
     def choose_mode(self) -> None:
         if self.options.mode == "delta":

@@ -5,7 +5,7 @@ from datetime import datetime, time, timedelta
 from typing import Any
 from zoneinfo import ZoneInfo
 
-from sqlalchemy import select
+from sqlalchemy import Connection, select, update
 
 from seoaudit import urls
 from seoaudit.config import Config
@@ -15,7 +15,8 @@ from seoaudit.jobs.calendar import add_months, next_due
 from seoaudit.lists import read_urls
 from seoaudit.options import SEEDS, Options, known_zone
 from seoaudit.store.database import Database
-from seoaudit.store.projects import find_project
+from seoaudit.store.projects import find_project, save_project
+from seoaudit.store.runs import ADMINISTRATOR
 from seoaudit.store.schema import AnyRow, schedules
 
 Columns = dict[str, Any]
@@ -32,7 +33,8 @@ def project_columns(database: Database, row: AnyRow | None, given: dict[str, Any
     name = given.setdefault("project_name", row.project if row else None) or _name(Options.parse(given))
     if row and name != row.project:
         raise UsageError("a schedule stays with its project: add another")
-    saved = found.options if (found := find_project(database, name)) else {}
+    owner = row.owner if row else ADMINISTRATOR
+    saved = found.options if (found := find_project(database, name, owner)) and found.options else {}
     if mode == "validate" and "listed" in given:
         project["key_urls"] = Options.parse(given).listed
         if saved:  # what its crawls begin from stays
@@ -41,7 +43,7 @@ def project_columns(database: Database, row: AnyRow | None, given: dict[str, Any
         saved = _shared(database, name, saved, Options.parse(given))
     given = saved | given | {"project_name": name}
     Options.parse(given | {"mode": mode})
-    return project | {"options": _storable(Options.parse(given))}, {"project": name, "mode": mode}
+    return project | {"options": _storable(Options.parse(given))}, {"owner": owner, "project": name, "mode": mode}
 
 
 def _name(options: Options) -> str:
@@ -52,7 +54,7 @@ def _name(options: Options) -> str:
 
 def _shared(database: Database, name: str, saved: Columns, new: Options) -> Columns:
     """The saved options that a further schedule goes on from. It may not send the others somewhere else."""
-    if not (other := database.scalar(select(schedules.c.id).filter_by(project=name))):
+    if not (other := database.scalar(select(schedules.c.id).filter_by(project=name, owner=ADMINISTRATOR))):
         return {}
     if any(getattr(new, seed) not in (None, [], saved.get(seed)) for seed in SEEDS):
         raise UsageError(f"schedule {other} crawls {name} from other URLs: edit it, or give another project_name")
@@ -65,6 +67,18 @@ def _storable(options: Options) -> Columns:
     if withheld := next((name for name, value in stored.items() if value == WITHHELD), None):
         raise UsageError(f"a schedule cannot store {withheld}: give it as env:NAME or file:PATH")
     return stored
+
+
+def save_schedule(database: Database, row: AnyRow | None, project: Columns, values: Columns) -> AnyRow:
+    def write(connection: Connection) -> int:
+        save_project(connection, values["project"], values["owner"], **project)
+        if row:
+            connection.execute(update(schedules).filter_by(id=row.id).values(values))
+            return int(row.id)
+        key = connection.execute(schedules.insert().values(watching=False, **values)).inserted_primary_key
+        return int(key[0] if key else 0)
+
+    return database.read(select(schedules).filter_by(id=database.write(write)))[0]
 
 
 def timing_columns(

@@ -1,6 +1,7 @@
 """Starts the runs that are due. Any number of schedulers may share a database."""
 
 import logging
+import math
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import datetime
@@ -12,26 +13,33 @@ from sqlalchemy import select, update
 from seoaudit.errors import AuditError
 from seoaudit.export.webhook import notify
 from seoaudit.jobs.calendar import next_due
-from seoaudit.jobs.launch import is_on_scrapyd, launch, reap
+from seoaudit.jobs.launch import STARTING, is_on_scrapyd, launch
 from seoaudit.jobs.retention import prune
 from seoaudit.store.database import Database
 from seoaudit.store.projects import saved_project
 from seoaudit.store.runs import Run
-from seoaudit.store.schema import AnyRow, jobs, projects, schedules
+from seoaudit.store.schema import AnyRow, jobs, projects, schedules, users
 
-STARTING = 600  # seconds that a launched crawl may take to show up in the database
+POLL = 20  # seconds between ticks
 LATE = 3600  # seconds past its time, from which a run counts as missed
 Launch = Callable[[Database, AnyRow, str], None]
 logger = logging.getLogger("seoaudit")
 
 
-def tick(database: Database, now: float, start: Launch = launch) -> None:
-    reap()
-    for schedule in database.read(select(schedules).order_by(schedules.c.id)):
+def tick(database: Database, now: float, start: Launch = launch, room: float = math.inf) -> None:
+    """Past `room` starts, the other schedules stay due, and those that have waited longest go first."""
+    allowed = schedules.c.owner.not_in(select(users.c.name).where(users.c.disabled))
+    for schedule in database.read(select(schedules).where(allowed).order_by(schedules.c.due, schedules.c.id)):
         with _alone(f"Schedule {schedule.id}"):
-            if not _under_way(database, schedule, now) and schedule.due is not None and schedule.due <= now:
+            if (
+                not _under_way(database, schedule, now)
+                and schedule.due is not None
+                and schedule.due <= now
+                and room > 0
+            ):
+                room -= 1
                 _start(database, schedule, now, start)
-    scheduled = projects.c.name.in_(select(schedules.c.project))
+    scheduled = select(schedules.c.id).filter_by(project=projects.c.name, owner=projects.c.owner).exists()
     for project in database.read(select(projects).where(projects.c.keep.is_not(None), scheduled)):
         with _alone(f"Deleting old runs of {project.name}"):
             prune(database, project)
@@ -49,7 +57,7 @@ def _alone(what: str) -> Iterator[None]:
 def _claim(database: Database, schedule: AnyRow, *conditions: Any, **values: Any) -> bool:
     """Of all schedulers that read the row as it is, one gets to change it."""
     same = update(schedules).filter_by(id=schedule.id, due=schedule.due, job_id=schedule.job_id)
-    return database.write(lambda connection: connection.execute(same.where(*conditions).values(values)).rowcount == 1)
+    return database.execute(same.where(*conditions).values(values)) == 1
 
 
 def _under_way(database: Database, schedule: AnyRow, now: float) -> bool:
@@ -81,8 +89,7 @@ def _start(database: Database, schedule: AnyRow, now: float, start: Launch) -> N
     try:
         start(database, schedule, job_id)
     except AuditError as error:
-        told = update(schedules).filter_by(id=schedule.id, job_id=job_id).values(watching=False)
-        database.write(lambda connection: connection.execute(told))
+        database.execute(update(schedules).filter_by(id=schedule.id, job_id=job_id).values(watching=False))
         _tell(database, schedule, "failed", str(error))
         return
     logger.info("Started %s of %s", job_id, schedule.project)
@@ -93,5 +100,5 @@ def _start(database: Database, schedule: AnyRow, now: float, start: Launch) -> N
 
 def _tell(database: Database, schedule: AnyRow, event: str, reason: str) -> None:
     logger.warning("Schedule %d of %s has a %s run: %s", schedule.id, schedule.project, event, reason)
-    if webhook := saved_project(database, schedule.project).options.get("webhook"):
+    if webhook := saved_project(database, schedule.project, schedule.owner).options.get("webhook"):
         notify(webhook, {"project": schedule.project, "schedule": schedule.id, "events": [event], "reason": reason})

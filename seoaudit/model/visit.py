@@ -106,3 +106,4 @@ class Result(Struct):
     custom: dict[str, Any] = {}
     sitemap: Sitemap | None = None
     body: bytes | None = None
+    dom: str | None = None

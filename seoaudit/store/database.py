@@ -90,15 +90,19 @@ class Database:
 
         return self._patiently(attempt, self.patience)
 
+    def execute(self, statement: Executable) -> int:
+        """In a transaction of its own. Returns how many rows it matched."""
+        return self.write(lambda connection: connection.execute(statement).rowcount)
+
     def put(self, table: Table, columns: str, rows: Iterable[tuple[Any, ...]]) -> None:
         """Add or change any number of rows, in transactions short enough for others to write between."""
         for chunk in chunks(rows, 5000):
             self.write(partial(insert, table=table, columns=columns, rows=chunk, on_conflict="update"))
 
-    def read(self, query: Executable) -> list[AnyRow]:
+    def read(self, query: Executable, **parameters: Any) -> list[AnyRow]:
         def attempt() -> list[AnyRow]:
             with self.engine.connect() as connection:
-                return list(connection.execute(query))
+                return list(connection.execute(query, parameters))
 
         return self._patiently(attempt, self.patience)
 

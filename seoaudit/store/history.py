@@ -75,10 +75,7 @@ def delete_run(run: Run) -> None:
         )
         return int(count)
 
-    def execute(statement: Any) -> None:
-        run.database.write(lambda connection: connection.execute(statement))
-
-    count = run.database.write(claim)
+    count, execute = run.database.write(claim), run.database.execute
     for table in RUN_TABLES:
         rows = delete(table).filter_by(run_id=run.id)
         key = table.c.id if table.name == "urls" else table.c.get("url_id", table.c.get("source_id"))

@@ -25,14 +25,22 @@ Ending = tuple[str, str | None]  # a state and its reason
 class Run:
     """One run's row, as it was last read."""
 
-    def __init__(self, database: Database, run_id: int) -> None:
+    def __init__(self, database: Database, run_id: int, row: AnyRow | None = None) -> None:
         self.database = database
         self.id = run_id
-        self.refresh()
+        self.row = row or self._read()
 
     @classmethod
-    def create(cls, connection: Connection, project: str, options: dict[str, Any], config: Config, site: Site) -> int:
-        values = {"token": uuid4().hex, "project": project, "owner": ADMINISTRATOR, "created": time.time()}
+    def create(
+        cls,
+        connection: Connection,
+        project: str,
+        options: dict[str, Any],
+        config: Config,
+        site: Site,
+        owner: str = ADMINISTRATOR,
+    ) -> int:
+        values = {"token": uuid4().hex, "project": project, "owner": owner, "created": time.time()}
         values |= {"state": "queued", "options": options, "config": config.stored(), "site": site}
         key = connection.execute(insert(runs).values(values)).inserted_primary_key
         assert key is not None
@@ -57,16 +65,19 @@ class Run:
         found = self.database.scalar(select(runs.c.id).filter_by(id=self.row.baseline_id, state="finished"))
         return Run(self.database, found) if found else None
 
-    def refresh(self) -> None:
+    def _read(self) -> AnyRow:
         rows = self.database.read(select(runs).where(runs.c.id == self.id))
         if not rows:
             raise UsageError(f"there is no run {self.id} in {self.database.name}")
-        self.row = rows[0]
+        return rows[0]
+
+    def refresh(self) -> None:
+        self.row = self._read()
         for name in ("options", "config", "site"):
             self.__dict__.pop(name, None)
 
     def update(self, **values: Any) -> None:
-        self.database.write(lambda connection: connection.execute(update(runs).filter_by(id=self.id).values(values)))
+        self.database.execute(update(runs).filter_by(id=self.id).values(values))
         self.refresh()
 
     @cached_property
@@ -115,7 +126,7 @@ class Run:
 
 def lock(connection: Connection, run_id: int) -> AnyRow:
     """Every writer of a run's frontier takes this first, so each sees the others' work whole."""
-    columns = runs.c["state", "halt", "site", "urls", "pages", "links", "content_areas", "errors"]
+    columns = runs.c["state", "halt", "site", "urls", "pages", "links", "content_areas", "rendered", "errors"]
     row = connection.execute(select(*columns).where(runs.c.id == run_id).with_for_update()).first()
     if row is None:
         raise UsageError(f"run {run_id} has been deleted")

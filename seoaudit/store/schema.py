@@ -92,12 +92,15 @@ runs = _table(
     Column("summary", Json),
     Column("baseline_id", Integer),  # which may since have been deleted
     Column("created", Double, nullable=False),
+    Column("launched", Double),  # by the dashboard, until a process takes it up; 0 while it waits for its turn
+    Column("began", Double),  # when a process last took it up
     Column("ended", Double),
     Column("seconds", Double, nullable=False, default=0),
     Column("urls", Integer, nullable=False, default=0),
     Column("pages", Integer, nullable=False, default=0),
     Column("links", BigInteger, nullable=False, default=0),
     Column("content_areas", Integer, nullable=False, default=0),
+    Column("rendered", Integer, nullable=False, default=0),
     Column("errors", Integer, nullable=False, default=0),  # pages that failed, or answered 400 or above
     sqlite_autoincrement=True,
 )
@@ -234,6 +237,7 @@ facts = _table(
     Column("page", BLOB),
     Column("sitemap", BLOB),
     Column("body", BLOB),
+    Column("dom", BLOB),  # the rendered HTML
 )
 
 links = _table(
@@ -323,11 +327,14 @@ projects = _table(
     Column("config", Json),
     Column("key_urls", Json),
     Column("keep", Integer),
+    # Null unless the dashboard saved it. If true, its crawls reach nothing private, whatever the start resolves to.
+    Column("public_only", Boolean),
 )
 
 schedules = _table(
     "schedules",
     Column("id", Integer, primary_key=True),
+    Column("owner", String(190)),
     Column("project", String(190)),
     Column("mode", String(16)),
     Column("every", String(190)),
@@ -359,6 +366,45 @@ errors = _table(
     _key("name", String(190)),
     Column("count", Integer),
     Column("message", TEXT),
+)
+
+users = _table(
+    "users",
+    _key("name", String(190)),
+    Column("password", String(255), nullable=False),  # an Argon2 hash
+    Column("disabled", Boolean, nullable=False, default=False),
+    Column("defaults", Json),  # of new crawls
+    Column("theme", String(16), nullable=False, default="system"),
+    Column("palette", String(16), nullable=False, default="standard"),
+    Column("created", Double, nullable=False),
+)
+
+# Sign-ins, and the tokens of the API, which have a label and no end.
+passes = _table(
+    "passes",
+    Column("id", Integer, primary_key=True),
+    Column("hash", String(64), nullable=False),
+    Column("user", String(190), nullable=False),
+    Column("label", String(190)),
+    Column("address", String(64)),
+    Column("browser", String(255)),
+    Column("created", Double, nullable=False),
+    Column("expires", Double),
+    Index("passes_by_hash", "hash", unique=True),
+    sqlite_autoincrement=True,
+)
+
+# The security log.
+events = _table(
+    "events",
+    Column("id", Integer, primary_key=True),
+    Column("time", Double, nullable=False),
+    Column("kind", String(32), nullable=False),
+    Column("user", String(190)),
+    Column("address", String(64)),
+    Column("detail", String(255)),
+    Index("events_by_time", "time"),
+    sqlite_autoincrement=True,
 )
 
 RUN_TABLES = [table for table in metadata.tables.values() if "run_id" in table.c]

@@ -20,9 +20,10 @@ from sqlalchemy import (
 
 from seoaudit.model import Kind, Mark, Position, Role
 from seoaudit.store.blobs import MainText
-from seoaudit.store.schema import Query, facts, fields, findings, images, links, mappings, pages, runs, urls
+from seoaudit.store.schema import BY_TARGET, Query, facts, fields, findings, images, links, mappings, pages, runs, urls
 
 _LOAD_OUTCOMES = {"loaded": "fetched", "failed": "failed", "blocked": "blocked", "disallowed": "blocked"}
+RESOURCE_KINDS = [int(kind) for kind in Kind if kind.is_resource]
 _source = urls.alias("source")
 _target = urls.alias("target")
 
@@ -162,7 +163,7 @@ def _resources() -> View:
     final, link = urls.alias("final"), links.c
     # The link row has the state and status that the browser saw, which stand in where the crawl made no request.
     by_browser = (_target.c.outcome == "skipped") & link.rel.in_(_LOAD_OUTCOMES)
-    loaded = link.kind.in_([int(kind) for kind in Kind if kind.is_resource])
+    loaded = link.kind.in_(RESOURCE_KINDS)
     query = (
         _select(
             source=_source.c.url,
@@ -179,6 +180,22 @@ def _resources() -> View:
         .outerjoin(final, _end_of_target(final))
     )
     return View("resources", query, _source, (link.number,))
+
+
+def file_view() -> View:
+    """One row for each resource, with one of the pages that use it."""
+    final, user, link = urls.alias("final"), urls.alias("user"), links.c
+    uses = select(link.kind).where(same_run(links, _target.c.id, "target_id"), link.kind.in_(RESOURCE_KINDS))
+    uses = uses.with_hint(links, BY_TARGET).order_by(link.kind, link.source_id).limit(1)
+    first = uses.with_only_columns(user.c.url).join_from(links, user, same_run(user, link.source_id))
+    query = _select(
+        url=_target.c.url,
+        kind=uses.with_only_columns(_named(Kind, link.kind)).scalar_subquery(),
+        **_file(final),
+        **{name: _target.c[name] for name in ("content_type", "outcome", "reason")},
+        used_on=first.scalar_subquery(),
+    )
+    return View("files", query.select_from(_target).outerjoin(final, _end_of_target(final)), _target)
 
 
 def _images() -> View:

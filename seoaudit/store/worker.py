@@ -34,6 +34,7 @@ class Tally(NamedTuple):
     pages: int
     links: int
     content_areas: int
+    rendered: int
     errors: int
 
     @classmethod
@@ -96,11 +97,15 @@ class Worker:
         """Take the run over, with whatever dead workers had leased."""
         if lock(connection, self.run_id).state == "aborted":
             raise UsageError(f"run {self.run_id} was aborted, and cannot be resumed")
+        last = connection.execute(select(*runs.c["job_id", "launched", "halt"]).filter_by(id=self.run_id)).one()
+        if last.halt and last.launched and last.job_id == job_id:
+            raise AlreadyFinished(f"Run {self.run_id} was paused before this job began.", 0)
         if crew.muster(connection, self.run_id, self.id).keys() - {self.id}:
             raise UsageError(f"run {self.run_id} is running in another process")
         self._enlist(connection, job_id)
         self._release(connection)
-        self._update(connection, state="running", reason=None, halt=None, ended=None, job_id=job_id, **values)
+        values |= dict.fromkeys(("reason", "halt", "launched", "ended"))
+        self._update(connection, state="running", began=time.time(), job_id=job_id or last.job_id, **values)
         self.leads = True
 
     def join(self, connection: Connection, job_id: str | None) -> None:
@@ -262,5 +267,6 @@ def _tally(results: list[Result]) -> Tally:
         len(pages),
         [link.kind for result in results for link in result.links].count(Kind.ANCHOR),
         sum(bool(page.document and page.doc.content) for page in pages),
+        sum(page.rendered is not None for page in pages),
         sum(page.outcome is Outcome.FAILED or (page.status or 0) >= 400 for page in pages),
     )

@@ -26,11 +26,11 @@ def write_results(connection: Connection, run_id: int, results: list[Result], kn
     upsert(connection, urls, [_url_row(run_id, result, known) for result in results])
     upsert(connection, pages, [_page_row(run_id, r, known) for r in results if r.page.document and r.visit.page])
     blobs = [
-        (run_id, result.visit.id, pack(result.page), pack(result.sitemap), pack(result.body))
+        (run_id, result.visit.id, pack(result.page), pack(result.sitemap), pack(result.body), pack(result.dom))
         for result in results
         if result.visit.internal or result.visit.role
     ]
-    insert(connection, facts, "run_id url_id page sitemap body", blobs)
+    insert(connection, facts, "run_id url_id page sitemap body dom", blobs)
     # Only a sitemap's links have an owner, and sqlite3 is slow to bind a None.
     for columns, of_sitemap in ((_LINK_COLUMNS, False), (f"{_LINK_COLUMNS} owner_id", True)):
         chosen = (result for result in results if (result.sitemap is not None) == of_sitemap)
