@@ -45,6 +45,11 @@ def either(request, tmp_path):
     return Workspace(tmp_path, request.getfixturevalue("mariadb").new_database() if request.param == "mysql" else None)
 
 
+def pytest_xdist_auto_num_workers():
+    """One more than the cores, since many tests wait for a slow site or a timeout."""
+    return min(os.cpu_count() + 1, 12)
+
+
 def pytest_sessionfinish(session):
     reporter = session.config.pluginmanager.get_plugin("terminalreporter")
     if os.environ.get("CI") and reporter and reporter.stats.get("skipped"):

@@ -3,6 +3,7 @@
 PATH=$PATH:/usr/sbin
 missing=
 command -v mariadbd >/dev/null || missing="$missing mariadb-server"
+command -v nginx >/dev/null || missing="$missing nginx-light"
 .venv/bin/python -c 'from seoaudit.browser.find import *; exit(not find_browser(None))' || missing="$missing chromium chromium-headless-shell"
 [ -n "$missing" ] || exit 0
 

@@ -1,5 +1,6 @@
 """Installs outside the checkout. The dependencies are this environment's, so nothing is downloaded."""
 
+import re
 import shutil
 import subprocess
 import sys
@@ -7,6 +8,8 @@ import zipfile
 
 import pytest
 
+from tests.support.command import Workspace
+from tests.support.dashboard import serving
 from tests.support.project import ROOT, bare_environment, copy_project
 from tests.support.server import html
 
@@ -56,3 +59,10 @@ def test_an_installed_copy_audits_a_site(package, request, tmp_path, serve):
     site = serve({"/": html("/gone")})
     assert "link-to-broken" in run(tmp_path / "env/bin/seoaudit", "crawl", site.url, "--out", "out", cwd=tmp_path)
     assert f"{site.origin}/gone,fetched,,404" in (tmp_path / "out/pages.csv").read_text()
+    if package == "wheel":
+        with serving(Workspace(tmp_path), program=tmp_path / "env/bin/seoaudit") as dashboard:
+            client = dashboard.client().sign_in("admin")
+            page = client.get("/runs/1").text
+            assert "link-to-broken" in page, "a run of the command line is the administrator's"
+            assert ".grid" in client.get(re.search(r'href="([^"]+css)"', page)[1]).text
+            assert client.get("/api/runs/1/exports/report").text.startswith("<!doctype html>")

@@ -17,6 +17,7 @@ COMMANDS = {
     "pause": ("history", "Have a run's workers stop, so that it can be resumed"),
     "abort": ("history", "End a run for good, and keep what it has stored"),
     "demo": ("demo", "Serve a small faulty site on this machine, and audit it"),
+    "serve": ("serving", "Start the dashboard"),
     "compare": ("comparing", "Show what changed between two runs"),
     "verify": ("comparing", "Check whether a rule's findings have been fixed"),
     "schedule": ("scheduling", "Crawl a project again and again"),

@@ -1,0 +1,1 @@
+"""The dashboard. Its pages only read; all that changes something is a call of the JSON API."""
