@@ -33,7 +33,7 @@ _WHY = {
     Reason.UNCHECKED: "Checking this kind of link or file was switched off",
     Reason.HOST_UNAVAILABLE: "Their host stopped answering, or asked for a long wait",
     Reason.TIMEOUT: "No answer came in time",
-    Reason.DNS_FAILURE: "DNS did not answer",
+    Reason.DNS_FAILURE: "DNS did not answer, or knows no outside host",
 }
 _VERDICTS = (Reason.UNKNOWN_HOST, Reason.CONNECTION)  # no gap: these are findings
 

@@ -66,6 +66,16 @@ def test_private_addresses_may_be_allowed_but_never_link_local_ones(work, serve,
     assert never.seen == []
 
 
+@pytest.mark.parametrize(("address", "others", "broken"), [(PUBLIC, 0, 1), (PRIVATE, 1, 1), (PRIVATE, 0, 0)])
+def test_an_unknown_host_is_believed_only_of_a_resolver_that_knows_the_outside(
+    work, serve, network, address, others, broken
+):
+    _, links, _, _ = network
+    site = serve({"/": html(links["gone"], *[links["both"]] * others)}, address=address)
+    rules = [row["rule"] for row in work.crawl(site).table("issues")]
+    assert rules.count("external-link-broken") == broken
+
+
 def test_a_link_local_start_fails(work, network):
     never = network[-1]
     assert "never reached" in work.crawl(never, allow_private="on", code=1).summary["reason"]
