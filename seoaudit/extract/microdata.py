@@ -1,12 +1,31 @@
-"""Microdata, in the shape of JSON-LD, so that one set of rules reads both."""
+"""Microdata and RDFa Lite, in the shape of JSON-LD, so that one set of rules reads all three."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 from selectolax.lexbor import LexborNode
 
+from seoaudit.extract.schema import term
 from seoaudit.extract.tree import Tree
 from seoaudit.text import squeeze
 
+
+class _Syntax(NamedTuple):
+    """The attributes that begin an item, and give its type, its name and its properties."""
+
+    scope: str
+    kind: str
+    name: str
+    property: str
+    elsewhere: str  # says that it may have properties outside its element, so that none can be called missing
+
+
+_MICRODATA = _Syntax("itemscope", "itemtype", "itemid", "itemprop", "itemref")
+_RDFA = _Syntax("typeof", "typeof", "resource", "property", "about")
+# Other vocabularies, such as FOAF on each of Drupal's images, mean nothing to a search engine.
+_RDFA_ITEMS = (
+    '[typeof]:not([property]):is([vocab*="schema.org"], [vocab*="schema.org"] *, [typeof*="schema:"], '
+    '[typeof*="schema.org/"])'
+)
 _MAX_NESTING = 20
 _VALUES = {
     **dict.fromkeys(("a", "area", "link"), "href"),
@@ -18,28 +37,40 @@ _VALUES = {
 
 
 def read_microdata(tree: Tree) -> None:
-    if "itemscope" in tree.source or "itemScope" in tree.source:
-        tree.document.microdata = [_item(node, 0) for node in tree.root.css("[itemscope]:not([itemprop])")]
+    items, source = [], tree.source
+    if "itemscope" in source or "itemScope" in source:
+        items += [_item(node, _MICRODATA, 0) for node in tree.root.css("[itemscope]:not([itemprop])")]
+    if "typeof=" in source:
+        items += [_item(node, _RDFA, 0) for node in tree.root.css(_RDFA_ITEMS)]
+    tree.document.microdata = items
 
 
-def _item(scope: LexborNode, nesting: int) -> dict[str, Any]:
-    item: dict[str, Any] = {"@type": scope.attrs.sget("itemtype").split()}
-    if name := scope.attrs.sget("itemid"):
+def _item(scope: LexborNode, syntax: _Syntax, nesting: int) -> dict[str, Any]:
+    own = scope.attrs
+    item: dict[str, Any] = {"@type": own.sget(syntax.kind).split()}
+    if name := own.sget(syntax.name) or (syntax is _RDFA and own.sget("href")):
         item["@id"] = name
-    if "itemref" in scope.attrs:  # it has further properties elsewhere, so none can be called missing
-        item["@itemref"] = scope.attrs.sget("itemref")
+    if syntax.elsewhere in own:
+        item["@itemref"] = own.sget(syntax.elsewhere)
     pending = list(scope.iter())[::-1]
     while pending and nesting < _MAX_NESTING:
         if not (node := pending.pop()).is_element_node:
             continue
         attributes = node.attributes
-        if names := [name for name in (attributes.get("itemprop") or "").split() if not name.startswith("@")]:
-            stated = attributes.get("content") or attributes.get(_VALUES.get(node.tag or "", ""))
-            if node.tag == "img":  # one that is loaded lazily has no src yet
-                stated = stated or attributes.get("data-src")
-            value = _item(node, nesting + 1) if "itemscope" in attributes else stated or squeeze(node.text())[:500]
+        nested = syntax.scope in attributes
+        if syntax is _RDFA and "schema:" in (attributes.get("rel") or ""):  # full RDFa's other way to nest
+            item["@itemref"] = ""
+        if names := [name for name in map(term, (attributes.get(syntax.property) or "").split()) if name[:1] != "@"]:
+            value = _item(node, syntax, nesting + 1) if nested else _value(node)
             for name in names:
                 item.setdefault(name, []).append(value)
-        if "itemscope" not in attributes:
+        if not nested:
             pending += list(node.iter())[::-1]
     return item
+
+
+def _value(node: LexborNode) -> str:
+    attributes = node.attributes
+    lazy = "data-src" if node.tag == "img" else ""  # one that is loaded lazily has no src yet
+    stated = (attributes.get(name) for name in ("content", "resource", _VALUES.get(node.tag or "", ""), lazy))
+    return next(filter(None, stated), None) or squeeze(node.text())[:500]

@@ -1,4 +1,4 @@
-"""The structured data of a document, from JSON-LD and Microdata."""
+"""The structured data of a document, from JSON-LD, Microdata and RDFa."""
 
 import json
 import re

@@ -31,6 +31,10 @@ def micro(inner, kind="https://schema.org/Recipe", more=""):
     return f'<div itemscope itemtype="{kind}" {more}><b itemprop="name">Soup</b>{inner}</div>'
 
 
+def rdfa(inner, more='vocab="https://schema.org/" typeof="Recipe"'):
+    return f'<div {more}><b property="schema:name">Soup</b>{inner}</div>'
+
+
 HOME, LAST = {"position": 1, "name": "Home", "item": "/"}, {"position": 2, "name": "Here"}
 JOB = {"title": "Cook", "description": "Cooks", "datePosted": "2024-01-01", "hiringOrganization": "Inn"}
 EVENT = {"name": "Fair", "startDate": "2024-05-01"}
@@ -52,6 +56,7 @@ EXAMPLES = [
             *(product(price="$5"), product(priceCurrency="€"), product(availability="yes")),
             *(product(priceValidUntil="2024-02-30"), product(url="https://example.comhttps://example.com/a")),
             micro('<i itemprop="datePublished">last May</i>'),
+            rdfa('<i property="datePublished">last May</i>'),
         ],
         [
             product(price="5.00", priceCurrency="EUR", availability="http://schema.org/InStock", url="/a"),
@@ -65,6 +70,7 @@ EXAMPLES = [
         [
             *(product(), micro(""), ld(item("JobPosting", **JOB)), ld(item("Dentist", name="Smile"))),
             *(crumbs(LAST | {"position": 1}, LAST), crumbs({"position": 1, "item": "/"})),
+            *(rdfa(""), rdfa('<p typeof="Person"><img property="image" src="/a.png">', 'typeof="schema:Recipe"')),
             ld(item("WebPage", mainEntity=item("Recipe", name="Soup"))),
             ld(item("Product", name="Kettle", offers={"@id": "#o"}), item("Offer", "#o", url="/")),
             ld(item("MusicEvent", **EVENT, location=item("Place", name="Hall"))),
@@ -76,6 +82,8 @@ EXAMPLES = [
             *(crumbs(HOME, LAST), crumbs(LAST, HOME), crumbs({"position": 1, "item": {"@id": "/", "name": "Home"}})),
             *(micro('<img itemprop="image" src="/a.png">'), micro("", more='itemref="photo"')),
             micro("", "https://example.com/Recipe"),
+            *(rdfa('<img property="image" src="/a.png">'), rdfa('<a rel="schema:image" href="/a.png">A</a>')),
+            *(rdfa("", 'typeof="schema:Recipe" about="/soup"'), rdfa("", 'vocab="/terms/" typeof="Recipe"')),
             script('{"@context": "https://example.com/terms", "@type": "Event"}'),
             ld(item("Article", about=item("Product", name="Kettle")), item("ImageObject", url="/a.png")),
             ld(item("Article", about={"@id": "#k"}), item("Product", "#k", name="Kettle")),
@@ -102,6 +110,15 @@ test_rule = rule_test(EXAMPLES)
 def test_types_inside_a_graph_are_listed():
     page = make_page(script('{"@graph": [{"@type": "Article"}, {"@type": "WebSite"}]}'))
     assert page.doc.schema_types == ["Article", "WebSite"]
+
+
+def test_rdfa_breadcrumbs_name_their_pages_by_href():
+    step = '<li property="itemListElement" typeof="ListItem">{}<meta property="position" content="{}"></li>'
+    home = '<a property="item" typeof="WebPage" href="/"><b property="name">Home</b></a>'
+    steps = step.format(home, 1) + step.format('<b property="name">Here</b>', 2)
+    page = make_page(f'<ol vocab="https://schema.org/" typeof="BreadcrumbList">{steps}</ol><img typeof="foaf:Image">')
+    assert page.doc.schema_types == ["BreadcrumbList"]
+    assert check("schema-required-missing", page) == []
 
 
 def test_empty_scripts_give_one_short_finding_a_page():

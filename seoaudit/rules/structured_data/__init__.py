@@ -1,4 +1,4 @@
-"""Structured data: JSON-LD and Microdata."""
+"""Structured data: JSON-LD, Microdata and RDFa Lite."""
 
 from seoaudit.rules.structured_data import checks
 
