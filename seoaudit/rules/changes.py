@@ -32,8 +32,8 @@ def _baseline(run: RunTables) -> Run:
 
 
 def _pairs(run: RunTables, query: Query) -> Query:
-    # With "+ 0", this run is not read through its own index of hashes, which would be at random.
-    same = (_THEN.c.run_id == _baseline(run).id) & (_THEN.c.hash == run.source.c.hash + 0)
+    # With coalesce, this run is not read through its own index of hashes, which would be at random.
+    same = (_THEN.c.run_id == _baseline(run).id) & (_THEN.c.hash == func.coalesce(run.source.c.hash, 0))
     return query.join(_THEN, same).with_hint(_THEN, "urls_by_hash").where(_THEN.c.page)
 
 
