@@ -30,7 +30,9 @@ def test_run_once_crawls_a_saved_list_whose_file_is_gone(desk, serve, work):
     assert set(site.paths()) == {"/robots.txt", "/a", "/b"}
 
     def validated():
-        return new_options({"saved": summary["project"], "mode": "validate"}, {}, lambda: desk.database)[0].listed
+        return new_options({"saved": summary["project"], "mode": "validate"}, {}, lambda: desk.database, "admin")[
+            0
+        ].listed
 
     assert sorted(validated()) == [f"{site.url}a", f"{site.url}b"]
     desk.command("edit", 1, "--key-urls", work.write("keys.txt", f"{site.url}key"))
@@ -42,7 +44,7 @@ def test_a_scheduled_validation_takes_the_key_urls_and_the_saved_config(desk):
     Path("audit.toml").write_text("[thresholds]\nmax_click_depth = 2\n")
     desk.add("--mode=validate", "--key-urls=keys.txt", "--config=audit.toml", "--timeout=3", "--scope=subdomains")
     Path("audit.toml").unlink()
-    options, config = new_options({"saved": "shop", "mode": "validate"}, {}, lambda: desk.database)
+    options, config = new_options({"saved": "shop", "mode": "validate"}, {}, lambda: desk.database, "admin")
     assert (options.start, options.listed, options.scope, options.timeout) == (None, [f"{START}key"], "page", 3)
     assert config.thresholds.max_click_depth == 2
 
@@ -57,7 +59,7 @@ def scrapyd(desk, serve, monkeypatch):
 
 def test_a_job_goes_to_scrapyd_and_holds_the_next_back_while_it_is_there(desk, scrapyd):
     tick(desk.database, FIRST)
-    form = {"project": "audits", "spider": "site", "jobid": JOB, "saved": "shop", "mode": "delta"}
+    form = {"project": "audits", "spider": "site", "jobid": JOB, "saved": "shop", "owner": "admin", "mode": "delta"}
     assert dict(parse_qsl(scrapyd.seen[0].body.decode())) == form
     assert scrapyd.seen[0].headers["Authorization"] == "Basic bWU6cHc="
     for state in ("pending", "running"):

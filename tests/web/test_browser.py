@@ -183,7 +183,8 @@ def test_settings_are_saved_as_they_change(page):
     page.keyboard.press("?")
     expect(page.locator("#keys")).to_contain_text("History")
     page.keyboard.press("Escape")
-    page.keyboard.press("s")
+    with page.expect_navigation():
+        page.keyboard.press("s")
     light = page.evaluate("getComputedStyle(document.body).color")
     page.get_by_label("Theme").select_option("dark")
     expect(page.locator("html")).to_have_attribute("data-theme", "dark")
@@ -242,5 +243,5 @@ def test_accounts_are_set_up_and_looked_after(chromium, work):
         token = {"Authorization": f"Bearer {page.text_content('#secret')}"}
         assert board.client(headers=token).call("GET", "/settings")["name"] == "admin"
         press(page, "Sign out admin")
-        expect(page.get_by_role("heading")).to_have_text("Sign in")
+        expect(page.get_by_role("heading", level=1)).to_have_text("Sign in")
         page.close()
