@@ -1,6 +1,7 @@
 """The browser and its tabs. Whatever a page does to a tab, the tab is closed and the next page gets a new one."""
 
 import asyncio
+import gc
 import json
 import re
 import time
@@ -87,6 +88,7 @@ class Pool:
         options = self.options = policy.options
         self._places = asyncio.Semaphore(tabs)
         self._idle: list[Tab] = []
+        self._renderings = 0
         self._script = (
             resources.files("seoaudit.browser")
             .joinpath("watch.js")
@@ -106,6 +108,9 @@ class Pool:
     async def render(self, job: Job) -> tuple[Rendering, str | None]:
         """A failure is in the rendering's `error`."""
         async with self._places:
+            self._renderings += 1
+            if self._renderings % (PAGES_PER_TAB // 2) == 0:
+                gc.collect()  # a closed context's requests are cycles, too old for the collector to come by
             for again in (False, True):
                 browser = await self.launcher.browser()
                 try:
