@@ -109,9 +109,11 @@ class Search:
             return
         key = self.listing.key
         own = self._own(bindparam("url")).with_only_columns(*key).limit(ROWS + 1)
-        own = own.order_by(*(column.desc() if backwards else column for column in key))
-        if start and start[1:]:
-            yield from self._rows_of(own.where(_beyond(key, start[1:], backwards)), start[0])
+        # Given a range as well for the column that is fixed, SQLite would read on to the table's end.
+        free = [column for column in key if column is not self._end(self.side)]
+        own = own.order_by(*(column.desc() if backwards else column for column in free))
+        if start and (values := [x for column, x in zip(key, start[1:], strict=False) if column in set(free)]):
+            yield from self._rows_of(own.where(_beyond(free, values, backwards)), start[0])
         for ids, reached in () if self.hopeless else (self._ranges if self.by_ranges else self._parts)(last, backwards):
             for url_id in ids:
                 yield from self._rows_of(own, url_id)

@@ -18,17 +18,20 @@ from seoaudit.store.database import Database
 from seoaudit.store.runs import Run
 from seoaudit.store.schema import mappings
 from seoaudit.store.views import VIEWS, redirect_map
+from seoaudit.web.paging import Search
+from seoaudit.web.tables import LISTINGS
 from tests.rules import test_changes, test_migration
 from tests.support.server import html, redirect, urlset
 
 WHOLE_RUN = re.compile(r"SEARCH .*\(run_id=\?(?: AND kind=\?)?\)|SCAN (?!CONSTANT|\(?subquery|anon)")
 AT_RANDOM = re.compile(r"USING INDEX (?:urls_by_hash|pages_by_text) \(run_id=\?\)")
+TO_THE_END = re.compile(r"kind=\? AND source_id[<>]\?\)")
 ALTERNATES = '<link rel=alternate hreflang=en href="ORIGIN/"><link rel=alternate hreflang=de href="ORIGIN/a">'
 
 
 def repeated_scans(plan):
-    """The steps that read a whole run, in a hash's order or again for each row of an outer loop."""
-    yield from (detail for *_, detail in plan if AT_RANDOM.search(detail))
+    """The steps that read a whole run: in a hash's order, for one page's links, or for each row of an outer loop."""
+    yield from (detail for *_, detail in plan if AT_RANDOM.search(detail) or TO_THE_END.search(detail))
     details, begun = {step: detail for step, _, _, detail in plan}, set()
     for _, parent, _, detail in plan:
         if detail.startswith(("SEARCH", "SCAN")):
@@ -57,7 +60,7 @@ def finish(run):
     return runner
 
 
-def test_no_query_of_the_finish_or_an_export_scans_a_run_in_a_loop(work, serve):
+def test_no_query_of_the_finish_an_export_or_a_table_scans_a_run_in_a_loop(work, serve):
     page = html("/", "/a#x", "/r", "/gone", head=ALTERNATES + "<link rel=next href=/a>", body="<img src=/i.png>")
     work.crawl(serve({"/": page, "/a": page, "/r": redirect("/a"), "/sitemap.xml": urlset("/", "/r")}))
     run = Run(Database(f"sqlite:///{work.folder}/audits/seoaudit.db"), 1)
@@ -65,6 +68,8 @@ def test_no_query_of_the_finish_or_an_export_scans_a_run_in_a_loop(work, serve):
         finish(run)
         for view in VIEWS.values():
             list(reader.rows(run, view))
+        for cursors in (((1, 1, 1), None), (None, (1, 1, 1))):
+            Search(run, LISTINGS["links"], {}).page(*cursors)
 
 
 def test_nor_does_a_query_of_the_baseline(request):
