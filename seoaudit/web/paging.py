@@ -10,7 +10,7 @@ from sqlalchemy import ColumnElement, Integer, String, and_, bindparam, func, or
 from seoaudit.errors import UsageError
 from seoaudit.store.bulk import chunks
 from seoaudit.store.runs import Run
-from seoaudit.store.schema import BY_TARGET, Query, findings, links, pages, urls
+from seoaudit.store.schema import BY_TARGET, Query, findings, images, links, pages, urls
 from seoaudit.store.views import same_run
 from seoaudit.web.tables import CHOICES, FEW, Column, Listing, Test, any_row
 
@@ -41,8 +41,10 @@ class Search:
         self.place = select(*self.order).select_from(tables).where(self.id.table.c.run_id == run.id)
         self.by_ranges = self.side == "source" and not sort and not own_tests
         self.row_tests = [test for side, test in tests if side == "row"]
-        self.hopeless = False  # no URL passes the test of a row's other end
+        self.passing: list[int] = []  # how many URLs pass each test of a row's other end, where they are few
         self.other_tests = [self._through(side, test) for side, test in tests if side not in ("row", self.side)]
+        if sort and (self.passing or listing.rows is images):  # so the rows can be found without reading every link
+            self._narrow()
 
     def _tests(self, asked: Mapping[str, str]) -> Iterator[Test]:
         if self.listing.rows is findings and "issue" not in asked:
@@ -73,9 +75,18 @@ class Search:
 
     def _through(self, side: str, test: ColumnElement[bool]) -> ColumnElement[bool]:
         if len(few := self.read(select(urls.c.id).where(urls.c.run_id == self.run.id, test).limit(FEW + 1))) <= FEW:
-            self.hopeless |= not few
+            self.passing.append(len(few))
             return self._end(side).in_([row.id for row in few])
         return any_row(select(urls.c.id).where(same_run(urls, self._end(side)), test).correlate_except(urls))
+
+    def _narrow(self) -> None:
+        """Sort only the URLs that have rows, if those are few."""
+        end = self._end(self.side)
+        having = select(end + 0).distinct()  # "+ 0" keeps SQLite from reading all of an index for its order
+        having = having.where(end.table.c.run_id == self.run.id, *self.row_tests, *self.other_tests)
+        having = having.with_hint(links, BY_TARGET) if end is links.c.source_id else having
+        if len(few := self.read(having.limit(FEW + 1))) <= FEW:
+            self.urls = self.urls.where(self.id.in_([url_id for (url_id,) in few]))
 
     def count(self) -> int | None:
         """Unless it would take a look at every link."""
@@ -114,7 +125,8 @@ class Search:
         own = own.order_by(*(column.desc() if backwards else column for column in free))
         if start and (values := [x for column, x in zip(key, start[1:], strict=False) if column in set(free)]):
             yield from self._rows_of(own.where(_beyond(free, values, backwards)), start[0])
-        for ids, reached in () if self.hopeless else (self._ranges if self.by_ranges else self._parts)(last, backwards):
+        stretches = self._ranges if self.by_ranges else self._parts
+        for ids, reached in stretches(last, backwards) if all(self.passing) else ():
             for url_id in ids:
                 yield from self._rows_of(own, url_id)
             yield from [((reached,), False)] if reached else []

@@ -88,6 +88,8 @@ def test_sorting_loses_and_repeats_nothing(stored, name, sort):
         ("links", {"q": "/61", "in": "source", "status": "2xx"}, lambda row: row["source"].startswith("/61")),
         ("images", {"alt": "missing"}, lambda row: row["alt_state"] == "missing"),
         ("images", {"dimensions": "declared", "file": "heavy"}, lambda row: row["width"] and row["url"] == "/0.png"),
+        ("images", {"alt": "missing", "sort": "source"}, lambda row: row["alt_state"] == "missing"),
+        ("links", {"q": "/61", "in": "source", "sort": "target"}, lambda row: row["source"].startswith("/61")),
         ("images", {"file": "error"}, lambda row: row["status"] == "404"),
         ("images", {"file": "unknown size"}, lambda row: not row["bytes"]),
     ],
