@@ -8,6 +8,7 @@ from sqlalchemy import delete, select
 from seoaudit.analysis.graph import store_graph
 from seoaudit.analysis.migration import store_verdicts
 from seoaudit.analysis.redirects import store_chains
+from seoaudit.analysis.resolver import judge_unknown_hosts
 from seoaudit.analysis.similarity import store_clusters
 from seoaudit.model import Finding, Outcome, Reason
 from seoaudit.rules.runner import Runner
@@ -26,7 +27,7 @@ _URLS_AT_ONCE = 5000
 def finish_steps(run: Run, runner: Runner) -> Iterator[Step]:
     """The work in named steps, between which the caller may show progress or stop."""
     yield "unvisited URLs", partial(_close_frontier, run)
-    yield "unvisited URLs", partial(_doubt_the_resolver, run)
+    yield "unvisited URLs", partial(judge_unknown_hosts, run)
     yield "redirect chains", partial(store_chains, run)
     yield "link graph", partial(store_graph, run)
     if run.options.redirect_map:
@@ -46,16 +47,6 @@ def _close_frontier(run: Run) -> None:
     left = select(urls.c.id).filter_by(run_id=run.id, state=State.QUEUED, got=None)
     rows = ((run.id, url_id, Outcome.SKIPPED, Reason.MAX_PAGES) for (url_id,) in run.database.stream(left))
     run.database.put(urls, "run_id id outcome reason", rows)
-
-
-def _doubt_the_resolver(run: Run) -> None:
-    """On a closed network DNS knows no outside name, which says nothing of those hosts."""
-    outside = select(urls.c.id).filter_by(run_id=run.id, internal=False)
-    knew_the_site = not (run.site.private or run.options.build or run.options.resolve)
-    if not (knew_the_site or run.database.read(outside.where(urls.c.status.is_not(None)).limit(1))):
-        unknown = run.database.stream(outside.filter_by(reason=Reason.UNKNOWN_HOST.value))
-        note = "DNS does not know the host, but no outside host could be reached from here"
-        run.database.put(urls, "run_id id reason note", ((run.id, key, Reason.DNS_FAILURE, note) for (key,) in unknown))
 
 
 def _check_pages(run: Run, runner: Runner) -> None:

@@ -66,14 +66,20 @@ def test_private_addresses_may_be_allowed_but_never_link_local_ones(work, serve,
     assert never.seen == []
 
 
-@pytest.mark.parametrize(("address", "others", "broken"), [(PUBLIC, 0, 1), (PRIVATE, 1, 1), (PRIVATE, 0, 0)])
-def test_an_unknown_host_is_believed_only_of_a_resolver_that_knows_the_outside(
-    work, serve, network, address, others, broken
-):
-    _, links, _, _ = network
-    site = serve({"/": html(links["gone"], *[links["both"]] * others)}, address=address)
-    rules = [row["rule"] for row in work.crawl(site).table("issues")]
-    assert rules.count("external-link-broken") == broken
+def broken_links(crawl):
+    return [row["target"] for row in crawl.issues if row["rule"] == "external-link-broken"]
+
+
+def test_an_unknown_host_is_believed_of_a_resolver_that_knew_the_site(work, serve, network):
+    gone = network[1]["gone"]
+    assert broken_links(work.crawl(serve({"/": html(gone)}, address=PUBLIC))) == [gone]
+
+
+def test_on_a_private_site_it_is_believed_once_an_outside_name_has_answered(work, serve, network):
+    _, links, inner, _ = network
+    site = serve({"/": html(links["gone"], f"http://{PUBLIC}:{inner.port}/", "/b"), "/b": html(links["both"])})
+    assert broken_links(work.crawl(site, max_pages=1, out="out")) == []
+    assert broken_links(work.crawl(run=1, max_pages=9, out="out")) == [links["gone"]]
 
 
 def test_a_link_local_start_fails(work, network):
