@@ -61,6 +61,7 @@ EXAMPLES = [
         [
             product(price="5.00", priceCurrency="EUR", availability="http://schema.org/InStock", url="/a"),
             *(product(priceValidUntil=day) for day in ("2024", "2024-02-03T10:00:00+0100", "", None)),
+            rdfa('<b property="availability" href="https://schema.org/InStock">In stock</b>'),
             micro('<time itemprop="datePublished" datetime="2024-05-01">last May</time>'),
         ],
         "$5",
@@ -83,6 +84,9 @@ EXAMPLES = [
             *(micro('<img itemprop="image" src="/a.png">'), micro("", more='itemref="photo"')),
             micro("", "https://example.com/Recipe"),
             *(rdfa('<img property="image" src="/a.png">'), rdfa('<a rel="schema:image" href="/a.png">A</a>')),
+            rdfa('<p rel="aggregateRating"><b typeof="AggregateRating"></b></p>'),
+            rdfa("", 'typeof="schema:Recipe" resource="#soup"'),
+            rdfa(rdfa("", 'vocab="/terms/" typeof="Event"'), 'vocab="https://schema.org/"'),
             *(rdfa("", 'typeof="schema:Recipe" about="/soup"'), rdfa("", 'vocab="/terms/" typeof="Recipe"')),
             script('{"@context": "https://example.com/terms", "@type": "Event"}'),
             ld(item("Article", about=item("Product", name="Kettle")), item("ImageObject", url="/a.png")),
