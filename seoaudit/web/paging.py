@@ -40,6 +40,7 @@ class Search:
         self.urls = select(self.id).select_from(tables).where(self.id.table.c.run_id == run.id, *own_tests)
         self.place = select(*self.order).select_from(tables).where(self.id.table.c.run_id == run.id)
         self.by_ranges = self.side == "source" and not sort and not own_tests
+        self.strays = self.side == "target" and not own_tests  # links to no URL, such as mailto:, come first under id 0
         self.row_tests = [test for side, test in tests if side == "row"]
         self.passing: list[int] = []  # how many URLs pass each test of a row's other end, where they are few
         self.other_tests = [self._through(side, test) for side, test in tests if side not in ("row", self.side)]
@@ -125,11 +126,17 @@ class Search:
         own = own.order_by(*(column.desc() if backwards else column for column in free))
         if start and (values := [x for column, x in zip(key, start[1:], strict=False) if column in set(free)]):
             yield from self._rows_of(own.where(_beyond(free, values, backwards)), start[0])
+        if self.strays and not (backwards or start):
+            yield from self._rows_of(own, 0)
+        if backwards and last == 0:
+            return
         stretches = self._ranges if self.by_ranges else self._parts
         for ids, reached in stretches(last, backwards) if all(self.passing) else ():
             for url_id in ids:
                 yield from self._rows_of(own, url_id)
             yield from [((reached,), False)] if reached else []
+        if self.strays and backwards:
+            yield from self._rows_of(own, 0)
 
     def _parts(self, last: int | None, backwards: bool) -> Iterator[tuple[Iterable[int], int | None]]:
         """The URLs that have rows, some at a time, with the last that was looked at unless it is the end."""
@@ -169,12 +176,12 @@ class Search:
         """One URL's rows that pass the tests."""
         table = self.listing.rows
         assert table is not None
-        query = select(self.listing.key[-1]).where(table.c.run_id == self.run.id, self._end(self.side) == url_id)
-        query = query.where(*self.row_tests, *self.other_tests)
+        query = select(self.listing.key[-1]).where(table.c.run_id == self.run.id, *self.row_tests, *self.other_tests)
+        query = query.where(self._end(self.side).is_not_distinct_from(url_id))
         return query.with_hint(table, BY_TARGET) if self.side == "target" else query
 
     def _rows_of(self, query: Query, url_id: int) -> Iterator[tuple[Key, bool]]:
-        return (((url_id, *row), True) for row in self.read(query, url=url_id))
+        return (((url_id, *row), True) for row in self.read(query, url=url_id or None))
 
     def _rows(self, keys: list[Key]) -> list[dict[str, Any]]:
         """With `id`, that of the row's URL, and for a link also `target_id`."""
