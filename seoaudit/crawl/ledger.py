@@ -3,10 +3,12 @@
 import asyncio
 import concurrent.futures
 import logging
+import threading
 import time
 from collections.abc import Callable
-from functools import partial
 from typing import Any, TypeVar
+
+from sqlalchemy import Connection
 
 from seoaudit.analysis.finish import finish_steps
 from seoaudit.analysis.settle import requeue
@@ -77,7 +79,14 @@ class Ledger:
             rate = len(delivery.results) / max(began - self._last, 0.01)
             self._batch = max(2 * session.options.concurrency, min(int(rate), 2 * self._batch, _MAX_BATCH))
             self._ask(delivery, may_scan=began >= self._may_scan_at)
-        receipt: Receipt = await self.call(session.worker.write, partial(session.worker.exchange, delivery=delivery))
+        committing = threading.Event()
+
+        def write(connection: Connection) -> Receipt:
+            receipt = session.worker.exchange(connection, delivery)
+            committing.set()  # the commit needs no GIL, so the crawl can go on beside it
+            return receipt
+
+        receipt: Receipt = await self.call(session.worker.write, write, wait_for=committing)
         self._last = time.monotonic()
         if delivery.busy_hosts and began >= self._may_scan_at:
             self._may_scan_at = self._last + 1 + 10 * (self._last - began)
@@ -161,11 +170,12 @@ class Ledger:
             self.session.phase = phase
             step()
 
-    async def call(self, work: Callable[..., T], *arguments: Any) -> T:
+    async def call(self, work: Callable[..., T], *arguments: Any, wait_for: threading.Event | None = None) -> T:
         """Do database work on its own thread, so that a lock or a lost server does not stop the event loop."""
-        future = self._thread.submit(work, *arguments)
+        future, enough = self._thread.submit(work, *arguments), wait_for or threading.Event()
+        future.add_done_callback(lambda _: enough.set())
         # Short work is waited for: beside a busy loop it would get the GIL back only every few milliseconds.
-        concurrent.futures.wait([future], timeout=0.2)
+        enough.wait(0.2)
         return await self._beating(asyncio.wrap_future(future))
 
     async def _beating(self, future: asyncio.Future[T]) -> T:
