@@ -340,6 +340,11 @@ class Options(BaseModel):
         return self.workers > 1 or bool(self.scrapyd)
 
     @property
+    def pins(self) -> dict[str, str]:
+        """The addresses of `resolve`, by host."""
+        return {host: address for host, _, address in (pin.partition(":") for pin in self.resolve)}
+
+    @property
     def gated(self) -> bool:
         return self.fail_on is not None or self.min_score is not None
 

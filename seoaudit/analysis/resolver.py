@@ -26,7 +26,6 @@ def judge_unknown_hosts(run: Run) -> None:
 def _knows_the_outside(run: Run) -> bool:
     if not (run.site.private or run.options.build or run.options.resolve):
         return True
-    pinned = {pin.partition(":")[0] for pin in run.options.resolve}
     answered = select(urls.c.url).filter_by(run_id=run.id, internal=False).where(urls.c.status.is_not(None))
     hosts = {hostname(url) for (url,) in run.database.stream(answered)}
-    return not all(map(is_literal, hosts - pinned))
+    return not all(map(is_literal, hosts - run.options.pins.keys()))

@@ -131,7 +131,7 @@ def given_urls(options: Options, *, lists_only: bool = False) -> Iterator[str]:
 
 
 def pinned(options: Options) -> dict[str, list[str]]:
-    pins = {host: [address] for host, _, address in (pin.partition(":") for pin in options.resolve)}
+    pins = {host: [address] for host, address in options.pins.items()}
     if options.site_url:  # no address, so that not even a page's WebSocket gets to the live site
         host = urls.hostname(options.site_url).removeprefix("www.")
         pins |= {host: [], f"www.{host}": []}
