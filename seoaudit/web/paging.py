@@ -83,8 +83,7 @@ class Search:
     def _narrow(self) -> None:
         """Sort only the URLs that have rows, if those are few."""
         end = self._end(self.side)
-        having = select(end + 0).distinct()  # "+ 0" keeps SQLite from reading all of an index for its order
-        having = having.where(end.table.c.run_id == self.run.id, *self.row_tests, *self.other_tests)
+        having = self._matching(end + 0).distinct()  # "+ 0" keeps SQLite from reading all of an index for its order
         having = having.with_hint(links, BY_TARGET) if end is links.c.source_id else having
         if len(few := self.read(having.limit(FEW + 1))) <= FEW:
             self.urls = self.urls.where(self.id.in_([url_id for (url_id,) in few]))
@@ -154,10 +153,7 @@ class Search:
     def _ranges(self, last: int | None, backwards: bool) -> Iterator[tuple[Iterable[int], int | None]]:
         """The same in the order of the crawl, where reading the rows straight through is many times as quick."""
         source, total = self._end("source"), self.run.row.urls
-        filled = (
-            select(source).distinct().where(source.table.c.run_id == self.run.id, *self.row_tests, *self.other_tests)
-        )
-        filled = filled.where(source.between(bindparam("low"), bindparam("high")))
+        filled = self._matching(source).distinct().where(source.between(bindparam("low"), bindparam("high")))
         left = range((last or total + 1) - 1, 0, -1) if backwards else range((last or 0) + 1, total + 1)
         size = 50
         while part := left[:size]:
@@ -172,13 +168,16 @@ class Search:
             query = query.where(*(_beyond(self.order, row, backwards) for row in place))
         return [url_id for (url_id,) in self.read(query)]
 
+    def _matching(self, column: Column) -> Query:
+        """From the rows that pass the tests."""
+        assert self.listing.rows is not None
+        return select(column).where(self.listing.rows.c.run_id == self.run.id, *self.row_tests, *self.other_tests)
+
     def _own(self, url_id: Any) -> Query:
         """One URL's rows that pass the tests."""
-        table = self.listing.rows
-        assert table is not None
-        query = select(self.listing.key[-1]).where(table.c.run_id == self.run.id, *self.row_tests, *self.other_tests)
-        query = query.where(self._end(self.side).is_not_distinct_from(url_id))
-        return query.with_hint(table, BY_TARGET) if self.side == "target" else query
+        end = self._end(self.side)
+        query = self._matching(self.listing.key[-1]).where(end.is_not_distinct_from(url_id))
+        return query.with_hint(end.table, BY_TARGET) if self.side == "target" else query
 
     def _rows_of(self, query: Query, url_id: int) -> Iterator[tuple[Key, bool]]:
         return (((url_id, *row), True) for row in self.read(query, url=url_id or None))
