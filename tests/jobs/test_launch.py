@@ -30,9 +30,8 @@ def test_run_once_crawls_a_saved_list_whose_file_is_gone(desk, serve, work):
     assert set(site.paths()) == {"/robots.txt", "/a", "/b"}
 
     def validated():
-        return new_options({"saved": summary["project"], "mode": "validate"}, {}, lambda: desk.database, "admin")[
-            0
-        ].listed
+        options, _ = new_options({"saved": summary["project"], "mode": "validate"}, {}, lambda: desk.database, "admin")
+        return options.listed
 
     assert sorted(validated()) == [f"{site.url}a", f"{site.url}b"]
     desk.command("edit", 1, "--key-urls", work.write("keys.txt", f"{site.url}key"))
